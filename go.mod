@@ -1,0 +1,3 @@
+module github.com/fathom/fathom
+
+go 1.26

@@ -1,0 +1,84 @@
+package search
+
+import "time"
+
+// Options steer a search. The zero value picks an algorithm that fits the
+// problem, and runs it without limits until it has a proof.
+type Options struct {
+	Algorithm Algorithm
+	Until     Until
+
+	// Width makes IW and RewardIW run a single pass of that width. For BFWS it
+	// is the largest novelty told apart: 1, or 2, the default.
+	Width int
+
+	// Weight, above 1, makes AStar trade quality for speed: its plan costs at
+	// most Weight times the optimum.
+	Weight float64
+
+	// Seed, unless 0, shuffles the moves of each state, which breaks ties in
+	// another way. The same seed gives the same result.
+	Seed uint64
+
+	// TimeLimit is in wall time. Like the other limits it is off when 0, and
+	// reaching it is a result, not an error.
+	TimeLimit time.Duration
+
+	// MemoryLimit is in bytes. It covers the stored states and the search's
+	// own tables. Memory that a state points to is counted only where the
+	// problem has a Key, as the length of that key.
+	MemoryLimit int64
+
+	// ExpansionLimit caps the number of states whose moves are tried.
+	ExpansionLimit int64
+
+	// OnProgress is called up to ten times a second, on the goroutine that
+	// searches, with the result as it stands.
+	OnProgress func(Summary)
+}
+
+// An Algorithm is a way to search. The empty one lets [Solve] choose.
+type Algorithm string
+
+const (
+	// AStar expands the state with the best bound. It needs the fewest
+	// expansions for a proof, and finds its first plan late.
+	AStar Algorithm = "astar"
+	// BranchAndBound searches depth first. It finds plans early, and carries
+	// on when its memory of visited states is full.
+	BranchAndBound Algorithm = "dfbnb"
+	// Beam repeats a beam search at twice the width, until the beam drops
+	// nothing that matters.
+	Beam Algorithm = "beam"
+	// IW is Iterated Width: breadth-first search that sets a state aside unless
+	// a small set of its atoms is new. It needs Atoms.
+	IW Algorithm = "iw"
+	// RewardIW is IW that also keeps a state if it reaches a known set of atoms
+	// with a better value than before.
+	RewardIW Algorithm = "reward-iw"
+	// BFWS is best-first width search: the most novel state first, then the one
+	// with the best estimate. It needs Atoms.
+	BFWS Algorithm = "bfws"
+	// Greedy expands the state with the best estimate. It needs Estimate or Bound.
+	Greedy Algorithm = "greedy"
+	// BreadthFirst expands states in the order that it finds them, so its first
+	// plan has the fewest moves.
+	BreadthFirst Algorithm = "bfs"
+)
+
+// Algorithms lists every algorithm.
+func Algorithms() []Algorithm {
+	return []Algorithm{AStar, BranchAndBound, Beam, IW, RewardIW, BFWS, Greedy, BreadthFirst}
+}
+
+// Until says when a search is done. By default BFWS, Greedy and BreadthFirst
+// stop at their first plan, a weighted AStar when its plan is within the weight
+// of the optimum, and the others at a proof.
+type Until string
+
+const (
+	// FirstPlan stops at any plan.
+	FirstPlan Until = "first-plan"
+	// Proof goes on to better plans until none can exist.
+	Proof Until = "proof"
+)

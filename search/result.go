@@ -1,0 +1,59 @@
+package search
+
+import "time"
+
+// A Result is the best plan found, and what is known about it.
+type Result[S comparable, A any] struct {
+	Summary
+	// Plan is nil if no plan was found, and empty if the best plan has no moves.
+	Plan []Move[S, A]
+}
+
+// A Summary says what a search has found and proved, and what that took.
+type Summary struct {
+	Status Status
+	// Stop is why the search ended early; empty if it did not.
+	Stop Stop
+	// Value is the plan's value. Without a plan it is the worst infinity: +Inf
+	// when minimising, -Inf when maximising.
+	Value float64
+	// Bound is the best value that any plan could have; infinite if no finite
+	// bound is proved. It equals Value exactly when the status is a proof.
+	Bound float64
+
+	// Algorithm is the one that ran.
+	Algorithm Algorithm
+	// Expanded counts the states whose moves were tried, Generated the states
+	// that those moves led to, and Stored the most states held at one time.
+	Expanded, Generated, Stored int64
+	// PeakBytes is the most memory held, counted as for Options.MemoryLimit.
+	PeakBytes int64
+	Elapsed   time.Duration
+}
+
+// HasPlan reports whether a plan was found.
+func (s Summary) HasPlan() bool { return s.Status == Optimal || s.Status == Feasible }
+
+// A Status says what is proved.
+type Status string
+
+// The statuses. Optimal and Unsolvable are proofs.
+const (
+	Optimal    Status = "optimal"    // a plan, and no better one exists
+	Feasible   Status = "feasible"   // a plan, not proved best
+	Unsolvable Status = "unsolvable" // no plan exists
+	Unknown    Status = "unknown"    // no plan and no proof
+)
+
+// A Stop is a reason for a search to end before it is done.
+type Stop string
+
+// The reasons to stop.
+const (
+	OutOfTime       Stop = "time"       // the time limit, or the context's deadline
+	OutOfMemory     Stop = "memory"     // the memory limit
+	OutOfExpansions Stop = "expansions" // the expansion limit
+	Interrupted     Stop = "interrupt"  // the context was cancelled
+	Pruned          Stop = "pruned"     // a single pass dropped states that might matter
+	ImprovingCycle  Stop = "cycle"      // a cycle of moves improves the value each time round
+)
