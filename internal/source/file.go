@@ -1,0 +1,78 @@
+// Package source holds the text of input files, and reports mistakes in them
+// the way a compiler does: position, message, the line and a caret.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A File is the text of an input, without its byte order mark.
+type File struct {
+	Name, Text string
+}
+
+// Read decodes r as UTF-8, or as UTF-16 if a byte order mark says so. It
+// refuses an input of more than limit MiB without reading the rest.
+func Read(name string, r io.Reader, limit int) (*File, error) {
+	raw, err := io.ReadAll(io.LimitReader(r, int64(limit)<<20+1))
+	if err != nil {
+		return nil, Unreadable(name, err)
+	}
+	if len(raw) > limit<<20 {
+		return nil, fmt.Errorf("%s: the input is larger than the limit of %d MiB", Printable(name), limit)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, Unreadable(name, err)
+	}
+	return &File{Name: name, Text: string(text)}, nil
+}
+
+// Unreadable words a failure to open or read an input.
+func Unreadable(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err // its own text would repeat the name
+	}
+	return fmt.Errorf("%s: cannot read: %w", Printable(name), err)
+}
+
+// A Pos is a place in a file. Lines are counted only when one is reported.
+type Pos struct {
+	File *File
+	// Offset is in bytes of File.Text.
+	Offset int
+}
+
+// At returns the position of a byte of f.Text.
+func (f *File) At(offset int) Pos { return Pos{File: f, Offset: offset} }
+
+// Line counts from 1. A line ends with LF, CRLF or CR.
+func (p Pos) Line() int {
+	before := p.File.Text[:p.Offset]
+	return 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
+}
+
+// String returns path:line:column. Columns count characters, from 1.
+func (p Pos) String() string {
+	before, _ := p.splitLine()
+	return fmt.Sprintf("%s:%d:%d", Printable(p.File.Name), p.Line(), 1+utf8.RuneCountInString(before))
+}
+
+// splitLine returns the line that holds p, cut in two at p.
+func (p Pos) splitLine() (before, after string) {
+	before, after = p.File.Text[:p.Offset], p.File.Text[p.Offset:]
+	if end := strings.IndexAny(after, lineEnds); end >= 0 {
+		after = after[:end]
+	}
+	return before[strings.LastIndexAny(before, lineEnds)+1:], after
+}
+
+const lineEnds = "\r\n"
