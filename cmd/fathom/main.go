@@ -1,0 +1,12 @@
+// Command fathom finds plans, and says what it has proved about them.
+package main
+
+import (
+	"os"
+
+	"github.com/fathom/fathom/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args))
+}

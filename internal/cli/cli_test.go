@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fathom/fathom/search"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"fathom": func() { os.Exit(Main(os.Args)) }})
+}
+
+func TestScripts(t *testing.T) {
+	examples, err := filepath.Abs(filepath.Join(projectRoot, "examples"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("EXAMPLES", examples)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+	})
+}
+
+// exits is the script command "exits CODE PROGRAM ARG...".
+func exits(script *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	if exit, ok := errors.AsType[*exec.ExitError](script.Exec(args[1], args[2:]...)); ok {
+		code = exit.ExitCode()
+	}
+	if strconv.Itoa(code) != args[0] {
+		script.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func TestTimeLimitCoversAStalledInput(t *testing.T) {
+	fathom := exec.CommandContext(t.Context(), "fathom", "burrow", "--json", "--time-limit", "50ms")
+	if _, err := fathom.StdinPipe(); err != nil {
+		t.Fatal(err)
+	}
+	out, err := fathom.Output()
+	if fathom.ProcessState.ExitCode() != exitOutOfTime || !strings.HasPrefix(string(out), `{"status":"unknown","stop":"time","value":null,"bound":null,"plan":null`) {
+		t.Errorf("got %v: %s", err, out)
+	}
+}
+
+func TestAPanicIsAFault(t *testing.T) {
+	exit, ok := errors.AsType[*exitError](guard(func() error { panic("oops") }))
+	if !ok || exit.code != exitFault || !strings.Contains(exit.message, "internal error: oops") {
+		t.Errorf("got %+v", exit)
+	}
+}
+
+func TestAnImprovingCycleIsPrunedInJSON(t *testing.T) {
+	got := newResultJSON[string](search.Summary{Status: search.Feasible, Stop: search.ImprovingCycle, Bound: math.Inf(1)}, nil)
+	if *got.Stop != search.Pruned || got.Bound != nil || got.Plan == nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestProgressFitsOneLineAndClearsIt(t *testing.T) {
+	var terminal strings.Builder
+	p := progress{terminal: &terminal, columns: 80, started: time.Now()}
+	p.watch("")(search.Summary{Status: search.Feasible, Value: 7, Bound: 9, Expanded: 1234})
+	if got := terminal.String(); !strings.HasSuffix(got, "s, 1,234 states, best 7, bound 9") {
+		t.Errorf("drew %q", got)
+	}
+
+	terminal.Reset()
+	p = progress{terminal: &terminal, columns: 4}
+	p.draw("too long")
+	p.clear()
+	if got := terminal.String(); got != "\rtoo\r   \r" {
+		t.Errorf("drew %q", got)
+	}
+}

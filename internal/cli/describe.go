@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/fatih/color"
+
+	"github.com/fathom/fathom/search"
+)
+
+// describeStop says why a search ended without a proof.
+func describeStop(stop search.Stop) string {
+	switch stop {
+	case search.OutOfTime:
+		return "out of time"
+	case search.OutOfMemory:
+		return "out of memory"
+	case search.Interrupted:
+		return "interrupted"
+	case search.Pruned, search.ImprovingCycle:
+		return "the search dropped states"
+	default:
+		return "stopped early, as asked"
+	}
+}
+
+// describeProof says whether the value of a plan is proved, and if not, why.
+func describeProof(summary search.Summary) string {
+	if summary.Status == search.Optimal {
+		return color.GreenString("proved optimal")
+	}
+	return color.YellowString("not proved optimal (%s)", describeStop(summary.Stop))
+}
+
+func describeEffort(algorithm search.Algorithm, expanded int64, elapsed time.Duration) string {
+	precision := time.Millisecond
+	if elapsed < time.Second {
+		precision = 10 * time.Microsecond
+	}
+	return fmt.Sprintf("%s expanded %s states in %s", algorithm, humanize.Comma(expanded), elapsed.Round(precision))
+}
+
+// formatValue never uses an exponent, so that an answer can be copied.
+func formatValue(value float64) string {
+	return strconv.FormatFloat(withoutNegativeZero(value), 'f', -1, 64)
+}
+
+// withoutNegativeZero undoes what negating a value to maximise it can leave.
+func withoutNegativeZero(value float64) float64 {
+	if value == 0 {
+		return 0
+	}
+	return value
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/search"
+)
+
+const stdinPath = "-"
+
+// fileArgument returns the path given to a command that takes [FILE].
+func (r *run) fileArgument() (string, error) {
+	args := r.command.Args()
+	if args.Len() > 1 {
+		return "", usageErrorf(r.command, "expected one file, but %s follows %s", source.Quote(args.Get(1)), source.Quote(args.First()))
+	}
+	if args.Present() && args.First() == "" {
+		return "", usageErrorf(r.command, "the name of the file is empty")
+	}
+	return cmp.Or(args.First(), stdinPath), nil
+}
+
+func inputName(path string) string {
+	if path == stdinPath {
+		return "<stdin>"
+	}
+	return path
+}
+
+// readInput runs a reader on a file or on standard input. A failure is bad
+// input, or a *stoppedError if ctx ended first.
+func readInput[T any](ctx context.Context, path string, read func(name string, r io.Reader) (T, error)) (T, error) {
+	if path == stdinPath && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintln(os.Stderr, "Paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
+	}
+	// Nothing interrupts the opening or reading of a stalled pipe, so it is left behind.
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		done <- guard(func() (err error) {
+			if value, err = openAndRead(path, read); err != nil {
+				return badInput(err)
+			}
+			return nil
+		})
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		stop := search.Interrupted
+		if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+			stop = search.OutOfTime
+		}
+		return none, &stoppedError{stop: stop, stage: "reading " + source.Printable(inputName(path))}
+	}
+}
+
+func openAndRead[T any](path string, read func(name string, r io.Reader) (T, error)) (T, error) {
+	if path == stdinPath {
+		return read(inputName(path), os.Stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		var none T
+		return none, source.Unreadable(path, err)
+	}
+	defer file.Close()
+	return read(path, file)
+}
+
+// A stoppedError says that a run ended before its search began.
+type stoppedError struct {
+	stop  search.Stop
+	stage string
+}
+
+func (e *stoppedError) Error() string { return describeStop(e.stop) + " while " + e.stage }
+
+// reportStopped gives scripts the result that they expect of every run.
+func (r *run) reportStopped(stopped *stoppedError) error {
+	summary := search.Summary{Status: search.Unknown, Stop: stopped.stop, Value: math.Inf(1), Bound: math.Inf(-1), Elapsed: time.Since(r.started)}
+	if r.json {
+		printJSON(r, newResultJSON[string](summary, nil))
+	} else {
+		fmt.Fprintln(os.Stderr, "fathom:", stopped)
+	}
+	return exitFor(summary)
+}

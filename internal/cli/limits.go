@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"math"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v3"
+
+	"github.com/fathom/fathom/internal/source"
+)
+
+const (
+	minMemory = 32 << 20
+	// programMemory is resident beside the Go heap: the code and its tables.
+	programMemory = 8 << 20
+)
+
+// limits hold for a whole run.
+type limits struct {
+	// time is 0 for no limit.
+	time    time.Duration
+	memory  int64
+	threads int
+}
+
+// runFlags are those of every command that searches.
+func runFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line for each result"},
+		&cli.StringFlag{Name: "time-limit", Usage: "stop after `TIME`, such as 10s or 2m30s, with the best plan so far"},
+		&cli.StringFlag{Name: "memory-limit", Usage: "keep the process within `SIZE`, such as 4GiB", DefaultText: "3/4 of the machine or container"},
+		&cli.IntFlag{Name: "threads", Usage: "use at most `N` cores", DefaultText: "all", Config: decimal()},
+	}
+}
+
+// decimal keeps 024 from being read as octal.
+func decimal() cli.IntegerConfig { return cli.IntegerConfig{Base: 10} }
+
+func readLimits(command *cli.Command) (l limits, err error) {
+	if l.time, err = timeLimit(command); err != nil {
+		return l, err
+	}
+	if l.memory, err = memoryLimit(command); err != nil {
+		return l, err
+	}
+	l.threads, err = countFlag(command, "threads", runtime.GOMAXPROCS(0))
+	l.threads = min(l.threads, runtime.NumCPU())
+	return l, err
+}
+
+// countFlag returns the value of a flag that must be at least 1 if it is given.
+func countFlag(command *cli.Command, name string, absent int) (int, error) {
+	if !command.IsSet(name) {
+		return absent, nil
+	}
+	count := command.Int(name)
+	if count < 1 {
+		return 0, usageErrorf(command, "--%s must be at least 1, not %d", name, count)
+	}
+	return count, nil
+}
+
+func timeLimit(command *cli.Command) (time.Duration, error) {
+	if !command.IsSet("time-limit") {
+		return 0, nil
+	}
+	text, unit := command.String("time-limit"), ""
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		unit = "s"
+	}
+	limit, err := time.ParseDuration(text + unit)
+	if err != nil || limit <= 0 {
+		return 0, usageErrorf(command, "--time-limit needs a time above zero, such as 10s or 2m30s, not %s", source.Quote(text))
+	}
+	return limit, nil
+}
+
+func memoryLimit(command *cli.Command) (int64, error) {
+	if !command.IsSet("memory-limit") {
+		return max(availableMemory()/4*3, minMemory), nil
+	}
+	text := command.String("memory-limit")
+	limit, err := humanize.ParseBytes(text)
+	if err != nil || limit < minMemory {
+		return 0, usageErrorf(command, "--memory-limit needs a size of at least %s, such as 4GiB, not %s", humanize.IBytes(minMemory), source.Quote(text))
+	}
+	return int64(min(limit, math.MaxInt64)), nil
+}
+
+// availableMemory is what the container or the machine has, whichever is less.
+func availableMemory() int64 {
+	available := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if size, err := provider(); err == nil {
+			available = min(available, size)
+		}
+	}
+	return int64(available)
+}
+
+// heapMemory is what the Go runtime may hold.
+func (l limits) heapMemory() int64 { return l.memory - programMemory }
+
+// searchMemory is the share of each of so many searches that run at once. A
+// fifth is held back for the collector and for what a search does not count.
+func (l limits) searchMemory(searches int) int64 { return l.heapMemory() / 5 * 4 / int64(searches) }

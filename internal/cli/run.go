@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/urfave/cli/v3"
+)
+
+// A run is one command at work under its limits.
+type run struct {
+	command *cli.Command
+	limits  limits
+	started time.Time
+	json    bool
+	// out is standard output. It keeps the first failed write for Flush to report.
+	out      *bufio.Writer
+	progress *progress
+}
+
+// limited makes the action of a command that has runFlags. The context given to
+// work ends at the time limit or on a signal.
+func limited(work func(context.Context, *run) error) cli.ActionFunc {
+	return func(ctx context.Context, command *cli.Command) error {
+		r := &run{command: command, started: time.Now(), json: command.Bool("json"), out: bufio.NewWriter(os.Stdout), progress: newProgress()}
+		defer r.progress.clear()
+		var err error
+		if r.limits, err = readLimits(command); err != nil {
+			return err
+		}
+		debug.SetMemoryLimit(r.limits.heapMemory())
+		runtime.GOMAXPROCS(r.limits.threads)
+
+		ctx, cancel := context.WithCancelCause(ctx)
+		defer cancel(nil)
+		go cancelOnSignal(notifySignals(), cancel)
+		if r.limits.time > 0 {
+			defer time.AfterFunc(r.limits.time, func() { cancel(context.DeadlineExceeded) }).Stop()
+		}
+
+		err = work(ctx, r)
+		if stopped, ok := errors.AsType[*stoppedError](err); ok {
+			err = r.reportStopped(stopped)
+		}
+		if failure := r.out.Flush(); failure != nil {
+			return &exitError{exitFault, fmt.Sprintf("fathom: cannot write the answer: %v", failure)}
+		}
+		return err
+	}
+}
+
+func (r *run) printf(format string, args ...any) {
+	r.progress.clear()
+	fmt.Fprintf(r.out, format, args...)
+}
