@@ -28,7 +28,7 @@ type Problem[S comparable, A any] struct {
 	// IsGoal reports whether a plan may end in s.
 	IsGoal func(s S) bool
 
-	// Final is added to the value of a plan that ends in s.
+	// Final is added to the value of a plan that ends in s. It is finite.
 	Final func(s S) float64
 
 	// Maximize asks for the plan of the highest value, not the lowest.

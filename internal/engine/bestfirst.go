@@ -1,0 +1,80 @@
+package engine
+
+import "github.com/fathom/fathom/internal/queue"
+
+// bestFirst always expands the open state with the least key. The key makes the
+// algorithm:
+//
+//   - AStar (Hart, Nilsson and Raphael, 1968): cost plus bound, then bound. It
+//     reopens states, so the bound need not be consistent. With a weight on the
+//     bound, a plan that no key undercuts costs at most that many optima (Pohl, 1970).
+//   - Greedy: the estimate.
+//   - BreadthFirst: none, so the first plan has the fewest moves.
+//   - BFWS: see bfws.go.
+//
+// Each is complete, and proves its plan optimal if left to run.
+type bestFirst[S any] struct {
+	*graph[S]
+	open *queue.Queue
+	push visitor[S]
+	// prepare, if set, is called with each node before it is expanded.
+	prepare func(id ID)
+}
+
+func newBestFirst[S any](r *run[S]) *bestFirst[S] {
+	b := &bestFirst[S]{graph: newGraph(r), open: queue.New(r.budget)}
+	switch r.Algorithm {
+	case AStar:
+		weight := max(r.Weight, 1)
+		b.push = func(id ID, _ S, g, h float64) { b.open.Push(queue.MakeKey(g+weight*h, h), id) }
+	case Greedy:
+		b.push = func(id ID, s S, g, h float64) { b.open.Push(queue.MakeKey(b.promise(s, g, h), 0), id) }
+	case BFWS:
+		order := newWidthOrder(b.graph)
+		b.push = func(id ID, s S, g, h float64) { b.open.Push(order.key(s, g, h), id) }
+		b.prepare = order.setParent
+	default:
+		b.push = func(id ID, _ S, _, _ float64) { b.open.Push(0, id) }
+	}
+	b.start(b.push)
+	return b
+}
+
+// promise is what greedy searches order by. Where moves earn rewards, the
+// estimate alone would favour the states that have yet to earn them.
+func (gr *graph[S]) promise(s S, g, h float64) float64 {
+	if gr.Improving {
+		return g + gr.estimate(s, h)
+	}
+	return gr.estimate(s, h)
+}
+
+func (b *bestFirst[S]) step() bool {
+	if b.open.Empty() {
+		return false
+	}
+	if b.best < infinity && (b.keysAreBounds() || b.WithinWeight) && !cheaper(b.open.MinKey().Floor(), b.best) {
+		b.contented = !b.keysAreBounds()
+		return false
+	}
+	if id := b.open.Pop(); b.take(id) {
+		if b.prepare != nil {
+			b.prepare(id)
+		}
+		b.expandNode(id, b.push)
+	}
+	return true
+}
+
+func (b *bestFirst[S]) keysAreBounds() bool { return b.Algorithm == AStar && b.Weight <= 1 }
+
+func (b *bestFirst[S]) frontier() float64 {
+	switch {
+	case b.open.Empty():
+		return infinity
+	case b.keysAreBounds():
+		return b.open.MinKey().Floor()
+	default:
+		return b.graph.frontier()
+	}
+}

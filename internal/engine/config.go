@@ -1,0 +1,68 @@
+package engine
+
+import "time"
+
+// An Algorithm names a way to search.
+type Algorithm string
+
+// The algorithms. Each one's file says what it guarantees and what it needs.
+const (
+	AStar          Algorithm = "astar"
+	BranchAndBound Algorithm = "dfbnb"
+	Beam           Algorithm = "beam"
+	IW             Algorithm = "iw"
+	RewardIW       Algorithm = "reward-iw"
+	BFWS           Algorithm = "bfws"
+	Greedy         Algorithm = "greedy"
+	BreadthFirst   Algorithm = "bfs"
+	Lazy           Algorithm = "lazy"
+)
+
+// A Config says how to search.
+type Config[S any] struct {
+	Algorithm Algorithm
+	// FirstPlan ends the search at any plan, and so spares it the reopening of states.
+	FirstPlan bool
+	// Weight multiplies the bound in the order of AStar; 0 means 1.
+	Weight float64
+	// WithinWeight ends AStar once its plan is within Weight of the optimum.
+	WithinWeight bool
+	// Width asks IW for a single pass, and caps the novelty that BFWS tells apart.
+	Width int
+	// Guides and Lanes order Lazy search.
+	Guides []Guide[S]
+	Lanes  []Lane
+	// Seed, unless 0, shuffles the moves of each state.
+	Seed uint64
+	// ExpansionLimit, unless 0, caps the expansions.
+	ExpansionLimit int64
+
+	// OnPlan is told of each better plan while the search goes on.
+	OnPlan func(Outcome)
+	// OnProgress is told how things stand, up to ten times a second.
+	OnProgress func(Outcome)
+}
+
+// An Outcome is what a search has found and proved.
+type Outcome struct {
+	// Status and Stop hold the words of search.Status and search.Stop.
+	Status, Stop string
+	// Plan holds the labels of the best plan's moves; nil if there is none.
+	Plan []uint32
+	// Cost is that of Plan, or +Inf. No plan costs less than Bound.
+	Cost, Bound float64
+
+	Expanded, Generated, Stored, PeakBytes int64
+	Elapsed                                time.Duration
+}
+
+// The statuses, and the reasons to stop that do not come from the budget.
+const (
+	Optimal    = "optimal"
+	Feasible   = "feasible"
+	Unsolvable = "unsolvable"
+	Unknown    = "unknown"
+
+	StopPruned = "pruned"
+	StopCycle  = "cycle"
+)

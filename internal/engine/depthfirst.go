@@ -1,0 +1,188 @@
+package engine
+
+import "github.com/fathom/fathom/internal/column"
+
+// depthFirst is depth-first branch and bound: it follows the most promising move
+// first, and backs up where the bound cannot beat the best plan. It is exact on
+// finite spaces, and needs a Bound to be quick.
+//
+// Only the stack is essential. A memo of expanded states, for duplicates and
+// dominance, starts once the search is large enough to repay it, and stops
+// growing at half the memory limit.
+type depthFirst[S any] struct {
+	*run[S]
+	states  Store[S] // the successors of each state on the path
+	waiting column.Column[branch]
+	path    column.Column[branch]
+
+	// bestStates is the path of the best plan; it shares its first shared states with path.
+	bestStates        Store[S]
+	bestSteps, shared uint32
+
+	memo      *nodes[S]
+	dominance *dominance[S]
+}
+
+// A branch is a state on the stack.
+type branch struct {
+	g, f, rank float64
+	state      uint32 // its place in states
+	end        uint32 // the place after its siblings
+	depth      uint32
+}
+
+// memoAfter is the number of expansions at which the memo starts.
+const memoAfter = 256
+
+func newDepthFirst[S any](r *run[S]) *depthFirst[S] {
+	d := &depthFirst[S]{
+		run: r, states: r.NewStore(r.budget), bestStates: r.NewStore(r.budget),
+		waiting: column.Make[branch](r.budget), path: column.Make[branch](r.budget),
+	}
+	if r.offer(r.Start, 0) {
+		d.keepPath(r.Start)
+	}
+	d.waiting.Append(branch{f: r.floor, state: d.states.Append(r.Start), end: 1})
+	r.stored = 1
+	return d
+}
+
+func (d *depthFirst[S]) step() bool {
+	for top := d.waiting.Len(); top > 0; top-- {
+		b := *d.waiting.At(top - 1)
+		if !cheaper(b.f, d.best) {
+			continue
+		}
+		d.waiting.Truncate(top - 1)
+		d.states.Truncate(b.end)
+		d.path.Truncate(b.depth)
+		d.shared = min(d.shared, b.depth)
+		if s := d.states.At(b.state); !d.needless(s, b.g) {
+			d.path.Append(b)
+			d.branchOut(s, b)
+		}
+		return true
+	}
+	d.waiting.Truncate(0)
+	return false
+}
+
+// branchOut stacks the successors of s, the most promising on top.
+func (d *depthFirst[S]) branchOut(s S, parent branch) {
+	first, end := d.waiting.Len(), parent.end
+	for _, move := range d.expand(s) {
+		if d.budget.Stopped() {
+			d.drop(parent.f) // half expanded
+			break
+		}
+		d.generated++
+		next, g := d.Apply(s, move.Label), parent.g+move.Cost
+		if d.offer(next, g) {
+			d.keepPath(next)
+		}
+		if h := d.bound(next); cheaper(g+h, d.best) {
+			d.waiting.Append(branch{g: g, f: g + h, rank: g + d.estimate(next, h), state: d.states.Append(next), depth: parent.depth + 1})
+			end++
+		}
+	}
+	d.sortWaiting(first)
+	for i := first; i < d.waiting.Len(); i++ {
+		d.waiting.At(i).end = end
+	}
+	held := int64(end)
+	if d.memo != nil {
+		held += int64(d.memo.Len())
+	}
+	d.stored = max(d.stored, held)
+}
+
+// sortWaiting orders the branches from first on, worst first; among equals, the
+// first move ends up on top. It is Shell's sort, which is an insertion sort for
+// the usual few branches.
+func (d *depthFirst[S]) sortWaiting(first uint32) {
+	end := d.waiting.Len()
+	gap := uint32(1)
+	for gap < (end-first)/8 {
+		gap = 3*gap + 1
+	}
+	for ; gap > 0; gap /= 3 {
+		for i := first + gap; i < end; i++ {
+			for j := i; j >= first+gap; j -= gap {
+				below, above := d.waiting.At(j-gap), d.waiting.At(j)
+				if below.rank > above.rank || below.rank == above.rank && below.state > above.state {
+					break
+				}
+				*below, *above = *above, *below
+			}
+		}
+	}
+}
+
+// needless reports whether s, reached at cost g, repeats or is dominated by a
+// state expanded before.
+func (d *depthFirst[S]) needless(s S, g float64) bool {
+	if d.expanded < memoAfter {
+		return d.closesCycle(s, g)
+	}
+	if d.memo == nil {
+		memo := makeNodes(&d.Space, d.budget)
+		d.memo, d.dominance = &memo, newDominance(&d.Space, &memo)
+	}
+	id, vacancy := d.memo.find(s)
+	if id != None && (!cheaper(g, d.memo.At(id).g) || d.cycle || d.Improving && d.closesCycle(s, g)) {
+		return true
+	}
+	if id == None && d.budget.Used() > d.budget.Left() {
+		return d.closesCycle(s, g)
+	}
+	var list uint32
+	if d.dominance != nil {
+		if list = d.dominance.listOf(s); d.dominance.beaten(list, s, g) {
+			return true
+		}
+	}
+	if id == None {
+		id = d.memo.add(s, vacancy, node{})
+	}
+	d.memo.At(id).g = g
+	if d.dominance != nil {
+		d.dominance.enter(list, id, true)
+	}
+	return false
+}
+
+// closesCycle reports whether s is on the path already.
+func (d *depthFirst[S]) closesCycle(s S, g float64) bool {
+	for i := range d.path.Len() {
+		if earlier := d.path.At(i); d.Equal(d.states.At(earlier.state), s) {
+			d.cycle = d.cycle || cheaper(g, earlier.g)
+			return true
+		}
+	}
+	return false
+}
+
+// keepPath makes the path, and then goal, the best plan.
+func (d *depthFirst[S]) keepPath(goal S) {
+	d.bestStates.Truncate(d.shared)
+	for ; d.shared < d.path.Len(); d.shared++ {
+		d.bestStates.Append(d.states.At(d.path.At(d.shared).state))
+	}
+	d.bestSteps = d.bestStates.Append(goal)
+}
+
+func (d *depthFirst[S]) bestPath() []S {
+	path := make([]S, d.bestSteps+1)
+	for i := range path {
+		path[i] = d.bestStates.At(uint32(i))
+	}
+	return path
+}
+
+func (d *depthFirst[S]) frontier() float64 {
+	lowest := infinity
+	for i := range d.waiting.Len() {
+		lowest = min(lowest, d.waiting.At(i).f)
+	}
+	return lowest
+}

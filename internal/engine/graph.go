@@ -1,0 +1,173 @@
+package engine
+
+import "slices"
+
+// A graph is the part of the space that a search has reached, as a tree of the
+// cheapest paths known. It holds the pruning rules that all algorithms but the
+// depth-first one share; they differ only in the order of expansion.
+//
+// A node is open until it is expanded or ruled out, whether or not a queue holds
+// it. So no algorithm can lose a stored state from the bound by forgetting it.
+type graph[S any] struct {
+	*run[S]
+	nodes     nodes[S]
+	dominance *dominance[S]
+	goal      ID // where the best plan ends
+
+	// reopen says to follow cheaper paths to known states.
+	reopen bool
+	// admit, if set, is asked before a new state is stored. A refused state
+	// counts as dropped.
+	admit func(s S, g float64) bool
+}
+
+func newGraph[S any](r *run[S]) *graph[S] {
+	gr := &graph[S]{run: r, nodes: makeNodes(&r.Space, r.budget), reopen: !r.FirstPlan}
+	gr.dominance = newDominance(&r.Space, &gr.nodes)
+	return gr
+}
+
+// A visitor is told of a node that needs expanding, with its state, cost and bound.
+type visitor[S any] func(id ID, s S, g, h float64)
+
+// reach takes note of a path of cost g through parent to s. If s has to be
+// expanded for it, reach returns its id and its bound; otherwise None.
+func (gr *graph[S]) reach(parent ID, s S, g float64) (ID, float64) {
+	id, vacancy := gr.nodes.find(s)
+	var h float64
+	if id == None {
+		h = gr.bound(s)
+	} else {
+		known := gr.nodes.At(id)
+		if !cheaper(g, known.g) || !gr.mayReopen(id, parent, g) {
+			return None, 0
+		}
+		h = float64(known.h)
+	}
+
+	endsBestPlan := gr.offer(s, g)
+	// No plan through s can beat the best one.
+	wanted := cheaper(g+h, gr.best)
+	var list uint32
+	if wanted && gr.dominance != nil {
+		list = gr.dominance.listOf(s)
+		wanted = !gr.dominance.beaten(list, s, g)
+	}
+	if wanted && id == None && gr.admit != nil && !gr.admit(s, g) {
+		gr.drop(g + h)
+		wanted = false
+	}
+	if !wanted && !endsBestPlan {
+		return None, 0
+	}
+
+	if n := (node{g, roundDown(h), parent}); id == None {
+		id = gr.nodes.add(s, vacancy, n)
+		gr.stored = max(gr.stored, int64(id)+1)
+	} else {
+		*gr.nodes.At(id) = n
+	}
+	if endsBestPlan {
+		gr.goal = id
+	}
+	if !wanted {
+		gr.nodes.At(id).close()
+		return None, 0
+	}
+	if gr.dominance != nil {
+		gr.dominance.enter(list, id, gr.reopen)
+	}
+	return id, h
+}
+
+// mayReopen reports whether to follow a cheaper path, through parent, to a known node.
+func (gr *graph[S]) mayReopen(id, parent ID, g float64) bool {
+	if gr.Improving && !gr.cycle {
+		for ancestor := parent; ancestor != None && !gr.cycle; ancestor = gr.nodes.At(ancestor).parent() {
+			gr.cycle = ancestor == id
+		}
+	}
+	// Past an improving cycle there is no cheapest path, and reopening would never end.
+	if gr.reopen && !gr.cycle {
+		return true
+	}
+	gr.undercut = min(gr.undercut, g+float64(gr.nodes.At(id).h))
+	return false
+}
+
+// start reaches the start state.
+func (gr *graph[S]) start(visit visitor[S]) {
+	if id, h := gr.reach(None, gr.Start, 0); id != None {
+		visit(id, gr.Start, 0, h)
+	}
+}
+
+// take closes a node that comes off a queue, and reports whether it is worth
+// expanding: it was open, and a better plan has not overtaken it since.
+func (gr *graph[S]) take(id ID) bool {
+	n := gr.nodes.At(id)
+	if n.closed() {
+		return false
+	}
+	n.close()
+	f := n.f()
+	// Where the rounding of the stored bound could decide, ask for the exact one.
+	if slack := float64(n.h) * 0x1p-22; f < gr.best && gr.best-f < max(slack, -slack) {
+		f = n.g + gr.bound(gr.nodes.states.At(id))
+	}
+	return cheaper(f, gr.best)
+}
+
+// expandNode reaches the successors of a taken node, and visits those that need expanding.
+func (gr *graph[S]) expandNode(id ID, visit visitor[S]) {
+	s, n := gr.nodes.states.At(id), *gr.nodes.At(id)
+	for _, move := range gr.expand(s) {
+		if gr.budget.Stopped() {
+			gr.drop(n.f()) // half expanded
+			return
+		}
+		gr.generated++
+		next, g := gr.Apply(s, move.Label), n.g+move.Cost
+		if child, h := gr.reach(id, next, g); child != None {
+			visit(child, next, g, h)
+		}
+	}
+}
+
+func (gr *graph[S]) frontier() float64 {
+	lowest := infinity
+	for id := range gr.nodes.Len() {
+		if n := gr.nodes.At(id); !n.closed() && n.f() < lowest {
+			lowest = n.f()
+		}
+	}
+	return lowest
+}
+
+func (gr *graph[S]) bestPath() []S {
+	var path []S
+	for id := gr.goal; id != None; id = gr.nodes.At(id).parent() {
+		path = append(path, gr.nodes.states.At(id))
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// nextPass ends a pass over the space. If the pass left out anything that
+// matters, it keeps the plan and the bound, forgets all states, and returns true.
+func (gr *graph[S]) nextPass() bool {
+	if gr.trace() != nil {
+		return false // Search meets the error again, and reports it
+	}
+	frontier := gr.frontier()
+	if !cheaper(min(frontier, gr.dropped), gr.best) {
+		return false
+	}
+	gr.floor = max(gr.floor, gr.lowestOpen(frontier))
+	gr.dropped, gr.undercut = infinity, infinity
+	gr.nodes.clear()
+	if gr.dominance != nil {
+		gr.dominance.clear()
+	}
+	return true
+}

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"github.com/fathom/fathom/internal/column"
+	"github.com/fathom/fathom/internal/queue"
+)
+
+// A Guide judges a state when lazy search is about to expand it. A guide that
+// depends on the path keeps what it needs by node.
+type Guide[S any] func(s S, node, parent ID) Advice
+
+// Advice is what a guide says of a state.
+type Advice struct {
+	Estimate float64
+	// Preferred holds the labels of the moves that look helpful.
+	Preferred []uint32
+	// DeadEnd is a proof that no goal can be reached.
+	DeadEnd bool
+}
+
+// A Lane is a queue of lazy search. At least one must take all moves.
+type Lane struct {
+	// Guide is the index of the guide whose estimate orders the lane.
+	Guide int
+	// PreferredOnly keeps out the moves that no guide prefers.
+	PreferredOnly bool
+}
+
+// lazy is greedy best-first search with deferred evaluation and alternating
+// queues (Richter and Helmert, ICAPS 2009). A move waits under the estimate of
+// the state that it leaves, and its successor is built and judged only when its
+// turn comes. That pays where guides are dear and moves are many. It is complete.
+type lazy[S any] struct {
+	*graph[S]
+	lanes   []lane
+	lowest  []float64 // by guide, the lowest estimate so far
+	advice  []Advice
+	pending column.Column[Move] // those of one state together, the preferred first
+	cursors column.Column[cursor]
+	// preferredIn[label] is the latest expansion in which a guide preferred that move.
+	preferredIn []int64
+}
+
+type lane struct {
+	Lane
+	*queue.Queue
+	turns int64 // the lane with the fewest goes next
+}
+
+// A cursor stands in a lane for all the moves of one state, which share a key.
+type cursor struct {
+	parent    ID
+	next, end uint32 // in pending
+}
+
+// progressBoost is how many turns the preferred lanes gain when an estimate
+// reaches a new low.
+const progressBoost = 1000
+
+func newLazy[S any](r *run[S]) *lazy[S] {
+	l := &lazy[S]{
+		graph: newGraph(r), advice: make([]Advice, len(r.Guides)),
+		pending: column.Make[Move](r.budget), cursors: column.Make[cursor](r.budget),
+	}
+	for range r.Guides {
+		l.lowest = append(l.lowest, infinity)
+	}
+	for _, spec := range r.Lanes {
+		l.lanes = append(l.lanes, lane{Lane: spec, Queue: queue.New(r.budget)})
+	}
+	l.arrive(None, r.Start, 0)
+	return l
+}
+
+func (l *lazy[S]) step() bool {
+	if l.exhausted() {
+		return false
+	}
+	var turn *lane
+	for i := range l.lanes {
+		if candidate := &l.lanes[i]; !candidate.Empty() && (turn == nil || candidate.turns < turn.turns) {
+			turn = candidate
+		}
+	}
+	turn.turns++
+	c := l.cursors.At(turn.Peek())
+	parent, move := c.parent, *l.pending.At(c.next)
+	if c.next++; c.next == c.end {
+		turn.Pop()
+	}
+	l.generated++
+	l.arrive(parent, l.Apply(l.nodes.states.At(parent), move.Label), l.nodes.At(parent).g+move.Cost)
+	return true
+}
+
+// exhausted reports whether every move has been tried.
+func (l *lazy[S]) exhausted() bool {
+	for i := range l.lanes {
+		if !l.lanes[i].PreferredOnly && l.lanes[i].Empty() {
+			return true
+		}
+	}
+	return false
+}
+
+// arrive judges and expands a state, unless it is needless.
+func (l *lazy[S]) arrive(parent ID, s S, g float64) {
+	id, _ := l.reach(parent, s, g)
+	if id == None || !l.take(id) {
+		return
+	}
+	s = l.nodes.states.At(id)
+	for i, guide := range l.Guides {
+		if l.advice[i] = guide(s, id, parent); l.advice[i].DeadEnd {
+			return
+		}
+	}
+	l.rewardProgress()
+
+	first := l.pending.Len()
+	preferredEnd := l.listMoves(s)
+	for _, lane := range l.lanes {
+		end := l.pending.Len()
+		if lane.PreferredOnly {
+			end = preferredEnd
+		}
+		if end > first {
+			lane.Push(queue.MakeKey(l.advice[lane.Guide].Estimate, 0), l.cursors.Append(cursor{id, first, end}))
+		}
+	}
+}
+
+func (l *lazy[S]) rewardProgress() {
+	progress := false
+	for i, advice := range l.advice {
+		if advice.Estimate < l.lowest[i] {
+			l.lowest[i], progress = advice.Estimate, true
+		}
+	}
+	for i := range l.lanes {
+		if progress && l.lanes[i].PreferredOnly {
+			l.lanes[i].turns -= progressBoost
+		}
+	}
+}
+
+// listMoves appends the moves of s to pending, and returns where the preferred ones end.
+func (l *lazy[S]) listMoves(s S) (preferredEnd uint32) {
+	moves := l.expand(s)
+	for _, advice := range l.advice {
+		for _, label := range advice.Preferred {
+			if missing := int(label) + 1 - len(l.preferredIn); missing > 0 {
+				l.preferredIn = append(l.preferredIn, make([]int64, missing)...)
+			}
+			l.preferredIn[label] = l.expanded
+		}
+	}
+	others := moves[:0]
+	for _, move := range moves {
+		if int(move.Label) < len(l.preferredIn) && l.preferredIn[move.Label] == l.expanded {
+			l.pending.Append(move)
+		} else {
+			others = append(others, move)
+		}
+	}
+	preferredEnd = l.pending.Len()
+	for _, move := range others {
+		l.pending.Append(move)
+	}
+	return preferredEnd
+}
+
+// frontier knows nothing of the successors that are not built yet, so until all
+// are, the bound of the start stands.
+func (l *lazy[S]) frontier() float64 {
+	if l.exhausted() {
+		return infinity
+	}
+	return -infinity
+}

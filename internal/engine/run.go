@@ -1,0 +1,291 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/fathom/fathom/internal/budget"
+)
+
+var infinity = math.Inf(1)
+
+// An algorithm searches a step at a time.
+type algorithm[S any] interface {
+	// step expands about one state, and reports whether work remains.
+	step() bool
+	// frontier returns a bound on the plans through the states that still wait.
+	frontier() float64
+	// bestPath returns the states of the best plan, from the start to the goal.
+	bestPath() []S
+}
+
+// A run is what all algorithms share: the best plan, and the books from which
+// the bound is drawn.
+type run[S any] struct {
+	Space[S]
+	Config[S]
+	budget    *budget.Budget
+	algorithm algorithm[S]
+
+	best     float64  // the cost of the best plan
+	plan     []uint32 // its labels, unless untraced
+	untraced bool
+
+	floor     float64 // a bound on all plans, proved earlier in the run
+	dropped   float64 // a bound on the plans through states that were given up
+	undercut  float64 // a bound on the plans through cheaper paths that were not followed
+	cycle     bool    // a cycle of negative cost was met
+	contented bool    // the algorithm got what it was asked for, short of a proof
+
+	unknownBound float64 // the bound of a state where the space offers none
+	moveBuffer   []Move
+	shuffler     *rand.Rand
+
+	expanded, generated, stored int64
+	started, nextReport         time.Time
+}
+
+// Search runs an algorithm until it is done or b stops it.
+func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
+	r := &run[S]{
+		Space: space, Config: config, budget: b, started: time.Now(),
+		best: infinity, dropped: infinity, undercut: infinity,
+	}
+	if space.Improving || space.Final != nil {
+		r.unknownBound = -infinity
+	}
+	if config.Seed != 0 {
+		r.shuffler = rand.New(rand.NewPCG(config.Seed, 0))
+	}
+	r.floor = r.bound(space.Start)
+	r.nextReport = r.started.Add(reportEvery)
+
+	switch config.Algorithm {
+	case AStar, Greedy, BreadthFirst, BFWS:
+		r.algorithm = newBestFirst(r)
+	case BranchAndBound:
+		r.algorithm = newDepthFirst(r)
+	case Beam:
+		r.algorithm = newBeam(r)
+	case IW, RewardIW:
+		r.algorithm = newIteratedWidth(r)
+	case Lazy:
+		r.algorithm = newLazy(r)
+	default:
+		return Outcome{}, fmt.Errorf("no algorithm is called %q", config.Algorithm)
+	}
+
+	for steps := 1; r.wantsMore(); steps++ {
+		if r.OnPlan != nil && r.untraced {
+			if err := r.report(r.OnPlan, false); err != nil {
+				return Outcome{}, err
+			}
+			continue
+		}
+		if !r.algorithm.step() {
+			break
+		}
+		if r.OnProgress != nil && steps%stepsPerClockRead == 0 {
+			if err := r.reportProgress(); err != nil {
+				return Outcome{}, err
+			}
+		}
+	}
+	if err := r.trace(); err != nil {
+		return Outcome{}, err
+	}
+	outcome := r.outcome(r.algorithm.frontier())
+	outcome.Stop = r.stopReason(outcome.Status)
+	return outcome, nil
+}
+
+func (r *run[S]) wantsMore() bool {
+	if r.FirstPlan && r.best < infinity {
+		r.contented = true
+		return false
+	}
+	if r.ExpansionLimit > 0 && r.expanded >= r.ExpansionLimit {
+		r.budget.Halt(budget.Expansions)
+	}
+	return cheaper(r.floor, r.best) && !r.budget.Stopped()
+}
+
+const (
+	stepsPerClockRead = 16
+	reportEvery       = 100 * time.Millisecond
+)
+
+func (r *run[S]) reportProgress() error {
+	before := time.Now()
+	if before.Before(r.nextReport) {
+		return nil
+	}
+	err := r.report(r.OnProgress, true)
+	// Finding the bound can take a pass over all nodes: keep that to a small share of the time.
+	after := time.Now()
+	r.nextReport = after.Add(max(reportEvery, 30*after.Sub(before)))
+	return err
+}
+
+// report tells an observer how things stand. Unless asked for a fresh bound it
+// gives the last one, since plans may improve far too often for that.
+func (r *run[S]) report(observer func(Outcome), freshBound bool) error {
+	if r.OnPlan != nil && r.untraced && freshBound {
+		return nil // OnPlan must hear of the plan first
+	}
+	if err := r.trace(); err != nil {
+		return err
+	}
+	frontier := -infinity
+	if freshBound {
+		frontier = r.algorithm.frontier()
+	}
+	observer(r.outcome(frontier))
+	return nil
+}
+
+// outcome draws the status from the books. It is the only place that claims a proof.
+func (r *run[S]) outcome(frontier float64) Outcome {
+	o := Outcome{
+		Plan: r.plan, Cost: r.best, Bound: r.lowestOpen(frontier),
+		Expanded: r.expanded, Generated: r.generated, Stored: r.stored,
+		PeakBytes: r.budget.Peak(), Elapsed: time.Since(r.started),
+	}
+	switch proved := !cheaper(o.Bound, o.Cost); {
+	case proved && o.Plan != nil:
+		o.Status, o.Bound = Optimal, o.Cost
+	case proved:
+		o.Status = Unsolvable
+	case o.Plan != nil:
+		o.Status = Feasible
+	default:
+		o.Status = Unknown
+	}
+	return o
+}
+
+// lowestOpen returns a bound on all plans, given one on the states that wait.
+func (r *run[S]) lowestOpen(frontier float64) float64 {
+	unfinished := min(frontier, r.dropped, r.best)
+	switch {
+	case unfinished == infinity:
+		// Every state was seen and none is a goal. Cheaper paths to them change nothing.
+		return infinity
+	case r.cycle:
+		return -infinity
+	default:
+		return max(r.floor, min(unfinished, r.undercut))
+	}
+}
+
+func (r *run[S]) stopReason(status string) string {
+	switch {
+	case status == Optimal || status == Unsolvable || r.contented:
+		return ""
+	case r.budget.Stopped():
+		return r.budget.Stop().String()
+	case r.cycle:
+		return StopCycle
+	default:
+		return StopPruned
+	}
+}
+
+// cheaper reports whether a is below b by more than rounding explains. Without
+// that margin, the same fractions summed in another order would reopen states.
+// It never reaches 1, so whole numbers compare exactly.
+func cheaper(a, b float64) bool {
+	gap := b - a
+	return gap > 0.5 || gap > 1e-13*math.Abs(b)
+}
+
+// bound returns an admissible bound on the cost still to come after s.
+func (r *run[S]) bound(s S) float64 {
+	if r.Bound != nil {
+		// A NaN fails this test, and so counts as no bound.
+		if h := r.Bound(s); h > r.unknownBound {
+			return h
+		}
+	}
+	return r.unknownBound
+}
+
+// estimate returns a guess at the cost still to come after s, whose bound is h.
+func (r *run[S]) estimate(s S, h float64) float64 {
+	switch {
+	case r.Estimate != nil:
+		return r.Estimate(s)
+	case h == -infinity:
+		return 0
+	default:
+		return h
+	}
+}
+
+// expand counts an expansion of s and returns its moves, good until the next call.
+func (r *run[S]) expand(s S) []Move {
+	r.expanded++
+	moves := r.Moves(s, r.moveBuffer[:0])
+	r.moveBuffer = moves
+	if r.shuffler != nil {
+		r.shuffler.Shuffle(len(moves), func(i, j int) { moves[i], moves[j] = moves[j], moves[i] })
+	}
+	return moves
+}
+
+// offer considers ending a plan in s, reached at cost g. If that is the best plan
+// yet it returns true, and the algorithm must keep the path for bestPath.
+func (r *run[S]) offer(s S, g float64) bool {
+	if r.Final == nil && g >= r.best || !r.IsGoal(s) {
+		return false
+	}
+	if r.Final != nil {
+		g += r.Final(s)
+	}
+	if !cheaper(g, r.best) {
+		return false
+	}
+	r.best, r.untraced = g, true
+	return true
+}
+
+// drop gives up on a state through which no plan costs less than f.
+func (r *run[S]) drop(f float64) { r.dropped = min(r.dropped, f) }
+
+var errUnrepeatable = errors.New("the moves of a state changed during the search: they must depend on the state alone, and leave it unchanged")
+
+// trace finds the moves between the states of the best plan. Finding them again
+// spares every node a field. The plan may turn out cheaper than when it was
+// offered, if the path to one of its states has improved since.
+func (r *run[S]) trace() error {
+	if !r.untraced {
+		return nil
+	}
+	path := r.algorithm.bestPath()
+	plan, cost := make([]uint32, len(path)-1), 0.0
+	for i := range plan {
+		r.moveBuffer = r.Moves(path[i], r.moveBuffer[:0])
+		cheapest := Move{Cost: infinity}
+		for _, move := range r.moveBuffer {
+			if move.Cost < cheapest.Cost && r.Equal(r.Apply(path[i], move.Label), path[i+1]) {
+				cheapest = move
+			}
+		}
+		if cheapest.Cost == infinity {
+			return errUnrepeatable
+		}
+		plan[i] = cheapest.Label
+		cost += cheapest.Cost
+		if r.Trace != nil {
+			r.Trace(i, cheapest.Label)
+		}
+	}
+	if r.Final != nil {
+		cost += r.Final(path[len(plan)])
+	}
+	r.plan, r.best, r.untraced = plan, cost, false
+	return nil
+}

@@ -1,0 +1,54 @@
+// Package engine holds every search algorithm, once, behind a seam that suits
+// both a user's Go values and packed states of a size known only at run time.
+//
+// The engine always minimises. Three things may rule a state out for good: an
+// admissible bound, a dominating state, or a duplicate reached no more cheaply.
+// Whatever else an algorithm leaves unfinished counts towards the bound that it
+// reports, and the status follows from that bound alone (see run.outcome).
+package engine
+
+import "github.com/fathom/fathom/internal/budget"
+
+// A Space is a problem as the engine sees it. S is a state or a view of one:
+// the engine keeps a state beyond the next Apply only by putting it in a Store.
+type Space[S any] struct {
+	Start S
+	// Moves appends the moves of s, without building the states they lead to.
+	Moves func(s S, moves []Move) []Move
+	// Apply builds the state that a move of s leads to. Except in Lazy search,
+	// the move comes from the latest call of Moves.
+	Apply  func(s S, label uint32) S
+	IsGoal func(s S) bool
+
+	Hash     func(s S) uint64
+	Equal    func(a, b S) bool
+	NewStore func(b *budget.Budget) Store[S]
+
+	// Improving says that a move may have a negative cost.
+	Improving bool
+
+	// The rest is optional, and means what it does in search.Problem.
+	Final     func(s S) float64
+	Bound     func(s S) float64
+	Estimate  func(s S) float64
+	Atoms     func(s S, atoms []uint32) []uint32
+	Dominates func(a, b S) bool
+	Group     func(s S) uint64
+
+	// Trace, if set, is called for each step of a plan that is about to be
+	// reported, right after Moves, while the label still has its meaning.
+	Trace func(step int, label uint32)
+}
+
+// A Move is a way out of a state. Its label, below 2^31, is the space's own.
+type Move struct {
+	Label uint32
+	Cost  float64
+}
+
+// A Store keeps copies of states, numbered from 0 in the order of Append.
+type Store[S any] interface {
+	Append(s S) uint32
+	At(i uint32) S
+	Truncate(n uint32)
+}

@@ -1,0 +1,130 @@
+// Package novelty remembers which sets of atoms have been true together. The
+// novelty of a state is the size of the smallest set of its atoms that is true
+// in it for the first time (Lipovetzky and Geffner, ECAI 2012).
+//
+// Atoms are small numbers. A state lists each of its atoms once, in any order.
+package novelty
+
+import (
+	"math/bits"
+
+	"github.com/fathom/fathom/internal/budget"
+)
+
+// Stale is the novelty of a state that shows no new atom or pair.
+const Stale = 3
+
+// denseAtoms is how many atoms get a row of bits. Rows for all would take memory
+// by the square of the atoms, however few pairs occur.
+const denseAtoms = 1 << 15
+
+// A Table knows the atoms seen and, at width 2, the pairs.
+type Table struct {
+	width   int
+	singles bitset
+	rows    []bitset // rows[a] holds the atoms seen with a
+	sparse  *Tuples  // the pairs with an atom that has no row
+	state   bitset   // scratch: the atoms of the state at hand
+	words   []uint32 // scratch: the indexes of the words of state that are not zero
+	budget  *budget.Budget
+}
+
+type bitset []uint64
+
+// NewTable returns an empty table of width 1 or 2.
+func NewTable(width int, b *budget.Budget) *Table { return &Table{width: width, budget: b} }
+
+// See records a state, and returns its novelty: 1, 2 or Stale. Only the sets
+// with an atom of fresh are looked at, so fresh may leave out the atoms of one
+// state that this table has seen, such as the parent.
+func (t *Table) See(atoms, fresh []uint32) int {
+	novelty := Stale
+	if t.width >= 2 && t.seePairs(atoms, fresh) {
+		novelty = 2
+	}
+	for _, atom := range fresh {
+		if t.add(&t.singles, atom) {
+			novelty = 1
+		}
+	}
+	return novelty
+}
+
+func (t *Table) seePairs(atoms, fresh []uint32) (isNew bool) {
+	t.words = t.words[:0]
+	var highest uint32
+	for _, atom := range atoms {
+		if atom >= denseAtoms {
+			isNew = t.seeSparse(atom, fresh) || isNew
+			continue
+		}
+		highest = max(highest, atom)
+		t.cover(&t.state, atom)
+		if t.state[atom/64] == 0 {
+			t.words = append(t.words, atom/64)
+		}
+		t.state[atom/64] |= 1 << (atom % 64)
+	}
+	if missing := int(highest) + 1 - len(t.rows); missing > 0 {
+		t.budget.Charge(missing * 24)
+		t.rows = append(t.rows, make([]bitset, missing)...)
+	}
+	for _, atom := range fresh {
+		if atom >= denseAtoms {
+			isNew = t.seeSparse(atom, atoms) || isNew
+			continue
+		}
+		t.cover(&t.rows[atom], highest)
+		row := t.rows[atom]
+		for _, w := range t.words {
+			unseen := t.state[w] &^ row[w]
+			if unseen == 0 {
+				continue
+			}
+			isNew = true
+			row[w] |= unseen
+			// A pair stands in both its rows, since either atom may be the fresh one next time.
+			for ; unseen != 0; unseen &= unseen - 1 {
+				t.add(&t.rows[w*64+uint32(bits.TrailingZeros64(unseen))], atom)
+			}
+		}
+	}
+	for _, w := range t.words {
+		t.state[w] = 0
+	}
+	return isNew
+}
+
+func (t *Table) seeSparse(atom uint32, partners []uint32) (isNew bool) {
+	if t.sparse == nil {
+		t.sparse = NewTuples(2, t.budget)
+	}
+	for _, partner := range partners {
+		_, better := t.sparse.improve(min(atom, partner), max(atom, partner), 0)
+		isNew = isNew || better
+	}
+	return isNew
+}
+
+// add puts an atom in a set, and reports whether it is new there.
+func (t *Table) add(set *bitset, atom uint32) bool {
+	t.cover(set, atom)
+	word, bit := &(*set)[atom/64], uint64(1)<<(atom%64)
+	isNew := *word&bit == 0
+	*word |= bit
+	return isNew
+}
+
+// cover makes a set long enough for an atom.
+func (t *Table) cover(set *bitset, atom uint32) {
+	if int(atom/64) >= len(*set) {
+		t.lengthen(set, int(atom/64)+1)
+	}
+}
+
+func (t *Table) lengthen(set *bitset, words int) {
+	longer := make(bitset, max(words, len(*set)+len(*set)/2))
+	t.budget.Charge(8 * (len(longer) - len(*set)))
+	copy(longer, *set)
+	*set = longer
+}

@@ -1,0 +1,47 @@
+package burrow
+
+import (
+	"context"
+	"errors"
+
+	"github.com/fathom/fathom/search"
+)
+
+// A Result is a way to sort a burrow and what is proved about it. Its Value is
+// in energy.
+type Result struct {
+	search.Summary
+	Plan []Step
+}
+
+// Solve finds the way to sort b with the least energy.
+func Solve(ctx context.Context, b Burrow, options search.Options) (Result, error) {
+	if b.rooms == 0 {
+		return Result{}, errors.New("the burrow has no rooms: get one from Read")
+	}
+	m := newModel(b)
+	found, err := search.Solve(ctx, m.problem(), options)
+	if err != nil {
+		return Result{}, err
+	}
+	result := Result{Summary: found.Summary}
+	if found.HasPlan() {
+		result.Plan = m.steps(found.Plan)
+	}
+	return result, nil
+}
+
+// steps spells out the moves of a plan, one amphipod at a time.
+func (m *model) steps(plan []move) []Step {
+	steps, s := []Step{}, m.start
+	for _, move := range plan {
+		if p := move.Action; p.room >= 0 {
+			from := Cell{int(m.stageOf(s, int(p.room)).row), door(int(p.room))}
+			var energy int
+			s, energy = m.park(s, p)
+			steps = append(steps, Step{from, Cell{0, m.column[p.stop]}, energy})
+		}
+		s, _ = m.goHome(s, &steps)
+	}
+	return steps
+}

@@ -1,0 +1,133 @@
+package search
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
+	"github.com/fathom/fathom/internal/engine"
+)
+
+// An adapter shows a Problem to the engine, which minimises and knows a move by
+// a label: here, its index among the moves last listed.
+type adapter[S comparable, A any] struct {
+	problem   *Problem[S, A]
+	budget    *budget.Budget
+	algorithm Algorithm
+	listed    []Move[S, A]
+	plan      []Move[S, A]
+	fault     error
+}
+
+func (a *adapter[S, A]) space() engine.Space[S] {
+	p := a.problem
+	seed := maphash.MakeSeed()
+	space := engine.Space[S]{
+		Start:     p.Start,
+		Moves:     func(s S, moves []engine.Move) []engine.Move { return a.moves(s, moves) },
+		Apply:     func(_ S, label uint32) S { return a.listed[label].Next },
+		IsGoal:    p.IsGoal,
+		Hash:      func(s S) uint64 { return maphash.Comparable(seed, s) },
+		Equal:     func(x, y S) bool { return x == y },
+		NewStore:  func(b *budget.Budget) engine.Store[S] { return &store[S]{column.Make[S](b)} },
+		Improving: p.MovesCanImprove,
+		Bound:     a.asCost(p.Bound),
+		Estimate:  a.asCost(p.Estimate),
+		Dominates: p.Dominates,
+		Group:     p.Group,
+		Trace:     func(step int, label uint32) { a.plan = append(a.plan[:step], a.listed[label]) },
+	}
+	if p.Final != nil {
+		space.Final = a.final
+	}
+	if p.Atoms != nil {
+		space.Atoms = (&atomNumbers[S]{list: p.Atoms, budget: a.budget}).of
+	}
+	if p.Key != nil {
+		var first, second []byte
+		space.Hash = func(s S) uint64 {
+			first = p.Key(s, first[:0])
+			return maphash.Bytes(seed, first)
+		}
+		space.Equal = func(x, y S) bool {
+			first, second = p.Key(x, first[:0]), p.Key(y, second[:0])
+			return bytes.Equal(first, second)
+		}
+		space.NewStore = func(b *budget.Budget) engine.Store[S] {
+			return &keyedStore[S]{store: store[S]{column.Make[S](b)}, key: p.Key, budget: b}
+		}
+	}
+	return space
+}
+
+// cost turns a value into the engine's terms, and back.
+func (a *adapter[S, A]) cost(value float64) float64 {
+	if a.problem.Maximize {
+		return 0 - value // -value would turn 0 into -0
+	}
+	return value
+}
+
+func (a *adapter[S, A]) asCost(value func(S) float64) func(S) float64 {
+	if value == nil || !a.problem.Maximize {
+		return value
+	}
+	return func(s S) float64 { return -value(s) }
+}
+
+func (a *adapter[S, A]) moves(s S, moves []engine.Move) []engine.Move {
+	a.listed = a.problem.Moves(s, a.listed[:0])
+	for i := range a.listed {
+		cost := a.cost(a.listed[i].Value)
+		if !(math.Abs(cost) <= math.MaxFloat64) || cost < 0 && !a.problem.MovesCanImprove {
+			a.refuse(s, a.listed[i])
+			break
+		}
+		moves = append(moves, engine.Move{Label: uint32(i), Cost: cost})
+	}
+	return moves
+}
+
+func (a *adapter[S, A]) refuse(s S, move Move[S, A]) {
+	why := "improves the plan, but the problem does not declare MovesCanImprove"
+	if math.IsNaN(move.Value) || math.IsInf(move.Value, 0) {
+		why = "is not a finite number"
+	}
+	a.fail(fmt.Errorf("move %+v from state %+v has the value %v, which %s", move.Action, s, move.Value, why))
+}
+
+func (a *adapter[S, A]) final(s S) float64 {
+	value := a.problem.Final(s)
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		a.fail(fmt.Errorf("state %+v has the final value %v, which is not a finite number", s, value))
+		return math.Inf(1)
+	}
+	return a.cost(value)
+}
+
+func (a *adapter[S, A]) fail(err error) {
+	if a.fault == nil {
+		a.fault = err
+	}
+	a.budget.Halt(budget.Fault)
+}
+
+func (a *adapter[S, A]) summary(o engine.Outcome) Summary {
+	return Summary{
+		Status: Status(o.Status), Stop: Stop(o.Stop), Value: a.cost(o.Cost), Bound: a.cost(o.Bound),
+		Algorithm: a.algorithm, Expanded: o.Expanded, Generated: o.Generated, Stored: o.Stored,
+		PeakBytes: o.PeakBytes, Elapsed: o.Elapsed,
+	}
+}
+
+func (a *adapter[S, A]) result(o engine.Outcome) Result[S, A] {
+	result := Result[S, A]{Summary: a.summary(o)}
+	if o.Plan != nil {
+		result.Plan = slices.Clip(append([]Move[S, A]{}, a.plan[:len(o.Plan)]...))
+	}
+	return result
+}

@@ -1,0 +1,149 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/engine"
+)
+
+// Solve searches for the best plan.
+//
+// Reaching a limit or the end of ctx is no error: the result then holds the best
+// plan so far. An error means that the problem or the options are faulty.
+//
+// Unless the options name an algorithm, Solve takes
+//   - for Until FirstPlan: BFWS given Atoms, else Greedy given a Bound or an Estimate;
+//   - given a Bound: BranchAndBound if moves can improve the value, else AStar;
+//   - without one: IW given Atoms, else Beam given an Estimate, else AStar.
+//
+// A Weight implies AStar, and a Width implies IW.
+func Solve[S comparable, A any](ctx context.Context, problem Problem[S, A], options Options) (Result[S, A], error) {
+	return solve(ctx, &problem, options, nil)
+}
+
+// Plans is like [Solve], but yields each better plan as soon as it is found. The
+// last result is the one that Solve would return, and may repeat the plan before
+// it with a better bound. Leaving the loop ends the search.
+func Plans[S comparable, A any](ctx context.Context, problem Problem[S, A], options Options) iter.Seq2[Result[S, A], error] {
+	return func(yield func(Result[S, A], error) bool) {
+		wanted := true
+		last, err := solve(ctx, &problem, options, func(result Result[S, A]) bool {
+			wanted = yield(result, nil)
+			return wanted
+		})
+		if wanted {
+			yield(last, err)
+		}
+	}
+}
+
+// solve tells onPlan, if given, of each better plan until that returns false.
+func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], options Options, onPlan func(Result[S, A]) bool) (Result[S, A], error) {
+	if options.Algorithm == "" {
+		options.Algorithm = choose(problem, options)
+	}
+	if err := check(problem, options); err != nil {
+		return Result[S, A]{}, fmt.Errorf("search: %w", err)
+	}
+	if options.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, options.TimeLimit)
+		defer cancel()
+	}
+	b := budget.New(options.MemoryLimit)
+	defer b.Watch(ctx)()
+
+	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm}
+	config := configure[S](options)
+	if onPlan != nil {
+		config.OnPlan = func(o engine.Outcome) {
+			if !onPlan(a.result(o)) {
+				b.Halt(budget.Interrupt)
+			}
+		}
+	}
+	if options.OnProgress != nil {
+		config.OnProgress = func(o engine.Outcome) { options.OnProgress(a.summary(o)) }
+	}
+	outcome, err := engine.Search(a.space(), config, b)
+	if a.fault != nil {
+		err = a.fault
+	}
+	if err != nil {
+		return Result[S, A]{}, fmt.Errorf("search: %w", err)
+	}
+	return a.result(outcome), nil
+}
+
+func choose[S comparable, A any](p *Problem[S, A], options Options) Algorithm {
+	switch hurried := options.Until == FirstPlan; {
+	case options.Weight > 1:
+		return AStar
+	case options.Width > 0:
+		return IW
+	case hurried && p.Atoms != nil:
+		return BFWS
+	case hurried && (p.Bound != nil || p.Estimate != nil):
+		return Greedy
+	case p.Bound != nil && p.MovesCanImprove:
+		return BranchAndBound
+	case p.Bound == nil && p.Atoms != nil:
+		return IW
+	case p.Bound == nil && p.Estimate != nil:
+		return Beam
+	default:
+		return AStar
+	}
+}
+
+func check[S comparable, A any](p *Problem[S, A], o Options) error {
+	usesAtoms := o.Algorithm == IW || o.Algorithm == RewardIW || o.Algorithm == BFWS
+	switch {
+	case p.Moves == nil || p.IsGoal == nil:
+		return errors.New("a problem needs Moves and IsGoal")
+	case !slices.Contains(Algorithms(), o.Algorithm):
+		return fmt.Errorf("no algorithm is called %q; there are %q", o.Algorithm, Algorithms())
+	case o.Until != "" && o.Until != FirstPlan && o.Until != Proof:
+		return fmt.Errorf("cannot search until %q, only until %q or %q", o.Until, FirstPlan, Proof)
+	case o.TimeLimit < 0 || o.MemoryLimit < 0 || o.ExpansionLimit < 0 || o.Width < 0:
+		return errors.New("a limit or a width cannot be negative")
+	case usesAtoms && p.Atoms == nil:
+		return fmt.Errorf("%s needs the problem's Atoms", o.Algorithm)
+	case o.Algorithm == Greedy && p.Estimate == nil && p.Bound == nil:
+		return fmt.Errorf("%s needs the problem's Estimate or Bound", o.Algorithm)
+	case o.Width > 0 && !usesAtoms:
+		return fmt.Errorf("%s takes no width: only %s, %s and %s do", o.Algorithm, IW, RewardIW, BFWS)
+	case o.Width > 2 && o.Algorithm == BFWS:
+		return fmt.Errorf("%s takes a width of 1 or 2, not %d", BFWS, o.Width)
+	case o.Weight == 0 || o.Weight == 1:
+		return nil
+	case o.Weight < 1 || math.IsNaN(o.Weight) || math.IsInf(o.Weight, 0):
+		return fmt.Errorf("a weight is a number of at least 1, not %v", o.Weight)
+	case o.Algorithm != AStar:
+		return fmt.Errorf("%s takes no weight: only %s does", o.Algorithm, AStar)
+	case p.Bound == nil:
+		return errors.New("a weight needs the problem's Bound")
+	case p.MovesCanImprove || p.Final != nil:
+		return errors.New("a weight is for sums of costs, not for a problem with rewards or a final value")
+	}
+	return nil
+}
+
+func configure[S any](o Options) engine.Config[S] {
+	satisficing := o.Algorithm == BFWS || o.Algorithm == Greedy || o.Algorithm == BreadthFirst
+	return engine.Config[S]{
+		Algorithm:      engine.Algorithm(o.Algorithm),
+		FirstPlan:      o.Until == FirstPlan || o.Until == "" && satisficing,
+		Weight:         o.Weight,
+		WithinWeight:   o.Until == "" && o.Weight > 1,
+		Width:          o.Width,
+		Seed:           o.Seed,
+		ExpansionLimit: o.ExpansionLimit,
+	}
+}
