@@ -39,7 +39,8 @@ func readAll[T any](b *testing.B, glob string, read func(string, io.Reader) (T, 
 	return inputs
 }
 
-// timeEach reports the median and the worst of the inputs' median times.
+// timeEach reports the median and the worst over the inputs. An input's time is
+// that of its fastest run, which other work on the machine disturbs least.
 func timeEach[T any](b *testing.B, inputs []T, work func(T) (generated int64)) {
 	b.Helper()
 	times := make([][]time.Duration, len(inputs))
@@ -52,18 +53,14 @@ func timeEach[T any](b *testing.B, inputs []T, work func(T) (generated int64)) {
 			times[i] = append(times[i], time.Since(start))
 		}
 	}
-	medians := make([]time.Duration, len(inputs))
+	fastest := make([]time.Duration, len(inputs))
 	for i := range inputs {
-		medians[i] = median(times[i])
+		fastest[i] = slices.Min(times[i])
 	}
-	b.ReportMetric(float64(median(medians).Microseconds()), "median-µs")
-	b.ReportMetric(float64(slices.Max(medians).Microseconds()), "worst-µs")
+	slices.Sort(fastest)
+	b.ReportMetric(float64(fastest[len(fastest)/2].Microseconds()), "median-µs")
+	b.ReportMetric(float64(fastest[len(fastest)-1].Microseconds()), "worst-µs")
 	b.ReportMetric(float64(generated)/float64(len(inputs)), "states/input")
-}
-
-func median(times []time.Duration) time.Duration {
-	slices.Sort(times)
-	return times[len(times)/2]
 }
 
 func proveGeodes(b *testing.B, blueprint geodes.Blueprint, minutes int, algorithm search.Algorithm) geodes.Result {

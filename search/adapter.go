@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"math"
-	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/column"
@@ -31,7 +30,7 @@ func (a *adapter[S, A]) space() engine.Space[S] {
 		Moves:     func(s S, moves []engine.Move) []engine.Move { return a.moves(s, moves) },
 		Apply:     func(_ S, label uint32) S { return a.listed[label].Next },
 		IsGoal:    p.IsGoal,
-		Hash:      func(s S) uint64 { return maphash.Comparable(seed, s) },
+		Hash:      hasher[S](seed),
 		Equal:     func(x, y S) bool { return x == y },
 		NewStore:  func(b *budget.Budget) engine.Store[S] { return &store[S]{column.Make[S](b)} },
 		Improving: p.MovesCanImprove,
@@ -39,7 +38,7 @@ func (a *adapter[S, A]) space() engine.Space[S] {
 		Estimate:  a.asCost(p.Estimate),
 		Dominates: p.Dominates,
 		Group:     p.Group,
-		Trace:     func(step int, label uint32) { a.plan = append(a.plan[:step], a.listed[label]) },
+		Trace:     a.trace,
 	}
 	if p.Final != nil {
 		space.Final = a.final
@@ -92,6 +91,13 @@ func (a *adapter[S, A]) moves(s S, moves []engine.Move) []engine.Move {
 	return moves
 }
 
+func (a *adapter[S, A]) trace(step, steps int, label uint32) {
+	if step == 0 {
+		a.plan = make([]Move[S, A], steps)
+	}
+	a.plan[step] = a.listed[label]
+}
+
 func (a *adapter[S, A]) refuse(s S, move Move[S, A]) {
 	why := "improves the plan, but the problem does not declare MovesCanImprove"
 	if math.IsNaN(move.Value) || math.IsInf(move.Value, 0) {
@@ -126,8 +132,10 @@ func (a *adapter[S, A]) summary(o engine.Outcome) Summary {
 
 func (a *adapter[S, A]) result(o engine.Outcome) Result[S, A] {
 	result := Result[S, A]{Summary: a.summary(o)}
-	if o.Plan != nil {
-		result.Plan = slices.Clip(append([]Move[S, A]{}, a.plan[:len(o.Plan)]...))
+	if len(o.Plan) > 0 {
+		result.Plan = a.plan
+	} else if o.Plan != nil {
+		result.Plan = []Move[S, A]{}
 	}
 	return result
 }

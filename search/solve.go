@@ -19,7 +19,7 @@ import (
 //
 // Unless the options name an algorithm, Solve takes
 //   - for Until FirstPlan: BFWS given Atoms, else Greedy given a Bound or an Estimate;
-//   - given a Bound: BranchAndBound if moves can improve the value, else AStar;
+//   - given a Bound: AStar;
 //   - without one: IW given Atoms, else Beam given an Estimate, else AStar.
 //
 // A Weight implies AStar, and a Width implies IW.
@@ -28,8 +28,9 @@ func Solve[S comparable, A any](ctx context.Context, problem Problem[S, A], opti
 }
 
 // Plans is like [Solve], but yields each better plan as soon as it is found. The
-// last result is the one that Solve would return, and may repeat the plan before
-// it with a better bound. Leaving the loop ends the search.
+// last result is final, and may repeat the plan before it with a better bound.
+// Leaving the loop ends the search. Where Solve would choose AStar for its Bound,
+// Plans takes Beam, which finds plans sooner.
 func Plans[S comparable, A any](ctx context.Context, problem Problem[S, A], options Options) iter.Seq2[Result[S, A], error] {
 	return func(yield func(Result[S, A], error) bool) {
 		wanted := true
@@ -46,7 +47,7 @@ func Plans[S comparable, A any](ctx context.Context, problem Problem[S, A], opti
 // solve tells onPlan, if given, of each better plan until that returns false.
 func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], options Options, onPlan func(Result[S, A]) bool) (Result[S, A], error) {
 	if options.Algorithm == "" {
-		options.Algorithm = choose(problem, options)
+		options.Algorithm = choose(problem, options, onPlan != nil)
 	}
 	if err := check(problem, options); err != nil {
 		return Result[S, A]{}, fmt.Errorf("search: %w", err)
@@ -59,7 +60,7 @@ func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], opt
 	b := budget.New(options.MemoryLimit)
 	defer b.Watch(ctx)()
 
-	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm}
+	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm, listed: make([]Move[S, A], 0, 8)}
 	config := configure[S](options)
 	if onPlan != nil {
 		config.OnPlan = func(o engine.Outcome) {
@@ -81,7 +82,7 @@ func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], opt
 	return a.result(outcome), nil
 }
 
-func choose[S comparable, A any](p *Problem[S, A], options Options) Algorithm {
+func choose[S comparable, A any](p *Problem[S, A], options Options, anytime bool) Algorithm {
 	switch hurried := options.Until == FirstPlan; {
 	case options.Weight > 1:
 		return AStar
@@ -91,8 +92,8 @@ func choose[S comparable, A any](p *Problem[S, A], options Options) Algorithm {
 		return BFWS
 	case hurried && (p.Bound != nil || p.Estimate != nil):
 		return Greedy
-	case p.Bound != nil && p.MovesCanImprove:
-		return BranchAndBound
+	case p.Bound != nil && anytime:
+		return Beam
 	case p.Bound == nil && p.Atoms != nil:
 		return IW
 	case p.Bound == nil && p.Estimate != nil:
@@ -147,3 +148,8 @@ func configure[S any](o Options) engine.Config[S] {
 		ExpansionLimit: o.ExpansionLimit,
 	}
 }
+
+// The engine is compiled in the caller's package, for the caller's types. There
+// the compiler can inline the engine's small helpers only if it has done so in
+// this package, which this instance makes it do.
+var _ = Solve[int, int]

@@ -1,5 +1,5 @@
-// Package column holds long arrays in chunks. Growing one copies nothing beyond
-// its first chunk, and the collector skips chunks of pointer-free elements.
+// Package column holds long arrays in chunks. Growing one copies nothing, and the
+// collector skips chunks of pointer-free elements.
 package column
 
 import (
@@ -9,17 +9,21 @@ import (
 )
 
 const (
-	chunkShift = 13
-	chunkLen   = 1 << chunkShift
-	// The first chunk starts short and doubles, so that a small search stays cheap.
-	firstLen = 32
+	// chunkLen is small so that a small search stays cheap. A long column
+	// allocates many chunks at once, up to slabBytes.
+	chunkLen  = 64
+	slabBytes = 4 << 20
+
+	// maxLen leaves the top bit of an index free for a flag, with room to spare
+	// for what is appended before a halt takes effect.
+	maxLen = 1<<31 - 1<<24
 )
 
 // A Column is an array of T that grows at its end.
 type Column[T any] struct {
-	chunks   [][]T
-	len, cap uint32
-	budget   *budget.Budget
+	chunks []*[chunkLen]T
+	len    uint32
+	budget *budget.Budget
 }
 
 // Make returns an empty column that reports its memory to b.
@@ -28,17 +32,17 @@ func Make[T any](b *budget.Budget) Column[T] { return Column[T]{budget: b} }
 // Len returns the number of elements.
 func (c *Column[T]) Len() uint32 { return c.len }
 
-// At returns the address of element i. It is good until the next Append.
-func (c *Column[T]) At(i uint32) *T { return &c.chunks[i>>chunkShift][i%chunkLen] }
+// At returns the address of element i, which never changes.
+func (c *Column[T]) At(i uint32) *T { return &c.chunks[i/chunkLen][i%chunkLen] }
 
 // Append adds an element, and returns its index.
 func (c *Column[T]) Append(element T) uint32 {
 	i := c.len
-	if i == c.cap {
+	if int(i/chunkLen) == len(c.chunks) {
 		c.grow()
 	}
 	c.len++
-	c.chunks[i>>chunkShift][i%chunkLen] = element
+	c.chunks[i/chunkLen][i%chunkLen] = element
 	return i
 }
 
@@ -46,22 +50,21 @@ func (c *Column[T]) Append(element T) uint32 {
 func (c *Column[T]) Truncate(n uint32) { c.len = n }
 
 func (c *Column[T]) grow() {
-	more := min(max(c.cap, firstLen), chunkLen)
 	var element T
-	c.budget.Charge(int(more) * int(unsafe.Sizeof(element)))
-	if c.cap == 0 || c.cap >= chunkLen {
-		c.chunks = append(c.chunks, make([]T, more))
-	} else {
-		longer := make([]T, c.cap+more)
-		copy(longer, c.chunks[0])
-		c.chunks[0] = longer
+	chunkBytes := chunkLen*int(unsafe.Sizeof(element)) + 8
+	more := slabChunks(len(c.chunks), chunkBytes)
+	c.budget.Charge(more * chunkBytes)
+	if c.chunks == nil {
+		c.chunks = make([]*[chunkLen]T, 0, 8)
 	}
-	c.cap += more
-	if c.cap >= maxLen {
+	for slab := Table[T](more * chunkLen); len(slab) > 0; slab = slab[chunkLen:] {
+		c.chunks = append(c.chunks, (*[chunkLen]T)(slab))
+	}
+	if c.len >= maxLen {
 		c.budget.Halt(budget.Memory)
 	}
 }
 
-// maxLen leaves the top bit of an index free for a flag, with room to spare for
-// what is appended before the halt takes effect.
-const maxLen = 1<<31 - 1<<24
+// slabChunks returns how many chunks to add: a small share of those there are,
+// so that little lies unused.
+func slabChunks(have, chunkBytes int) int { return max(min(have/16, slabBytes/chunkBytes), 1) }

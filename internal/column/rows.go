@@ -7,7 +7,7 @@ import (
 )
 
 // chunkWords is about how many words a chunk of rows holds.
-const chunkWords = 1 << 14
+const chunkWords = 1 << 11
 
 // Rows is an array of rows of words, all of one width that is known only at run
 // time. It is the arena for packed states.
@@ -35,8 +35,7 @@ func (r *Rows) At(i uint32) []uint64 {
 func (r *Rows) Append(row []uint64) uint32 {
 	i := r.len
 	if int(i>>r.shift) == len(r.chunks) {
-		r.budget.Charge(8 * r.width << r.shift)
-		r.chunks = append(r.chunks, make([]uint64, r.width<<r.shift))
+		r.grow()
 	}
 	r.len++
 	copy(r.At(i), row)
@@ -45,3 +44,13 @@ func (r *Rows) Append(row []uint64) uint32 {
 
 // Truncate keeps the first n rows, and the memory of the others for reuse.
 func (r *Rows) Truncate(n uint32) { r.len = n }
+
+func (r *Rows) grow() {
+	words := r.width << r.shift
+	more := slabChunks(len(r.chunks), 8*words+24)
+	r.budget.Charge(more * (8*words + 24))
+	slab := Table[uint64](more * words)
+	for i := range more {
+		r.chunks = append(r.chunks, slab[i*words:(i+1)*words])
+	}
+}

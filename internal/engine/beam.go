@@ -24,7 +24,7 @@ func newBeam[S any](r *run[S]) *beam[S] {
 	return b
 }
 
-func (b *beam[S]) step() bool {
+func (b *beam[S]) Step() bool {
 	switch {
 	case b.room > 0 && !b.layer.Empty():
 		if id := b.layer.Pop(); b.take(id) {

@@ -26,7 +26,7 @@ func newBestFirst[S any](r *run[S]) *bestFirst[S] {
 	switch r.Algorithm {
 	case AStar:
 		weight := max(r.Weight, 1)
-		b.push = func(id ID, _ S, g, h float64) { b.open.Push(queue.MakeKey(g+weight*h, h), id) }
+		b.push = func(id ID, _ S, g, h float64) { b.open.Push(b.boundKey(id, g+weight*h, h), id) }
 	case Greedy:
 		b.push = func(id ID, s S, g, h float64) { b.open.Push(queue.MakeKey(b.promise(s, g, h), 0), id) }
 	case BFWS:
@@ -40,6 +40,15 @@ func newBestFirst[S any](r *run[S]) *bestFirst[S] {
 	return b
 }
 
+// boundKey orders by f, and then by what seems nearest to a goal. Where moves
+// earn rewards, a bound says nothing about that, so the newest state goes first.
+func (gr *graph[S]) boundKey(id ID, f, h float64) queue.Key {
+	if gr.Improving && h > -infinity {
+		return queue.MakeKey(f, -float64(id))
+	}
+	return queue.MakeKey(f, h)
+}
+
 // promise is what greedy searches order by. Where moves earn rewards, the
 // estimate alone would favour the states that have yet to earn them.
 func (gr *graph[S]) promise(s S, g, h float64) float64 {
@@ -49,7 +58,7 @@ func (gr *graph[S]) promise(s S, g, h float64) float64 {
 	return gr.estimate(s, h)
 }
 
-func (b *bestFirst[S]) step() bool {
+func (b *bestFirst[S]) Step() bool {
 	if b.open.Empty() {
 		return false
 	}
@@ -68,13 +77,13 @@ func (b *bestFirst[S]) step() bool {
 
 func (b *bestFirst[S]) keysAreBounds() bool { return b.Algorithm == AStar && b.Weight <= 1 }
 
-func (b *bestFirst[S]) frontier() float64 {
+func (b *bestFirst[S]) Frontier() float64 {
 	switch {
 	case b.open.Empty():
 		return infinity
 	case b.keysAreBounds():
 		return b.open.MinKey().Floor()
 	default:
-		return b.graph.frontier()
+		return b.graph.Frontier()
 	}
 }

@@ -19,8 +19,7 @@ type depthFirst[S any] struct {
 	bestStates        Store[S]
 	bestSteps, shared uint32
 
-	memo      *nodes[S]
-	dominance *dominance[S]
+	memo *nodes[S]
 }
 
 // A branch is a state on the stack.
@@ -31,8 +30,9 @@ type branch struct {
 	depth      uint32
 }
 
-// memoAfter is the number of expansions at which the memo starts.
-const memoAfter = 256
+// warmUp is the number of expansions before which a search is too small to repay
+// the memo. Tests lower it.
+var warmUp int64 = 32
 
 func newDepthFirst[S any](r *run[S]) *depthFirst[S] {
 	d := &depthFirst[S]{
@@ -47,7 +47,7 @@ func newDepthFirst[S any](r *run[S]) *depthFirst[S] {
 	return d
 }
 
-func (d *depthFirst[S]) step() bool {
+func (d *depthFirst[S]) Step() bool {
 	for top := d.waiting.Len(); top > 0; top-- {
 		b := *d.waiting.At(top - 1)
 		if !cheaper(b.f, d.best) {
@@ -121,34 +121,26 @@ func (d *depthFirst[S]) sortWaiting(first uint32) {
 // needless reports whether s, reached at cost g, repeats or is dominated by a
 // state expanded before.
 func (d *depthFirst[S]) needless(s S, g float64) bool {
-	if d.expanded < memoAfter {
+	if d.expanded < warmUp {
 		return d.closesCycle(s, g)
 	}
 	if d.memo == nil {
 		memo := makeNodes(&d.Space, d.budget)
-		d.memo, d.dominance = &memo, newDominance(&d.Space, &memo)
+		d.memo = &memo
 	}
-	id, vacancy := d.memo.find(s)
+	id, vacancy := d.memo.find(s, d.Hash(s))
 	if id != None && (!cheaper(g, d.memo.At(id).g) || d.cycle || d.Improving && d.closesCycle(s, g)) {
 		return true
 	}
-	if id == None && d.budget.Used() > d.budget.Left() {
-		return d.closesCycle(s, g)
-	}
-	var list uint32
-	if d.dominance != nil {
-		if list = d.dominance.listOf(s); d.dominance.beaten(list, s, g) {
-			return true
-		}
-	}
+	roomy := d.budget.Used() < d.budget.Left()
 	if id == None {
+		if !roomy {
+			return d.closesCycle(s, g) || d.dominated(s, g, false)
+		}
 		id = d.memo.add(s, vacancy, node{})
 	}
 	d.memo.At(id).g = g
-	if d.dominance != nil {
-		d.dominance.enter(list, id, true)
-	}
-	return false
+	return d.dominated(d.memo.states.At(id), g, roomy)
 }
 
 // closesCycle reports whether s is on the path already.
@@ -171,7 +163,7 @@ func (d *depthFirst[S]) keepPath(goal S) {
 	d.bestSteps = d.bestStates.Append(goal)
 }
 
-func (d *depthFirst[S]) bestPath() []S {
+func (d *depthFirst[S]) BestPath() []S {
 	path := make([]S, d.bestSteps+1)
 	for i := range path {
 		path[i] = d.bestStates.At(uint32(i))
@@ -179,7 +171,7 @@ func (d *depthFirst[S]) bestPath() []S {
 	return path
 }
 
-func (d *depthFirst[S]) frontier() float64 {
+func (d *depthFirst[S]) Frontier() float64 {
 	lowest := infinity
 	for i := range d.waiting.Len() {
 		lowest = min(lowest, d.waiting.At(i).f)

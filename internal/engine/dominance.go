@@ -1,87 +1,125 @@
 package engine
 
-import "github.com/fathom/fathom/internal/column"
+import (
+	"math/bits"
 
-// dominance lists, for each group, the stored states that no other dominates.
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
+)
+
+// dominance lists the expanded states of each group, cheapest first. A state is
+// held against them only when its turn comes: most never get that far, and in a
+// good order those that dominate it have come before.
 //
 // Dropping b for a is sound if a can finish whatever b can, as cheaply and in no
 // more moves, and was reached as cheaply. The clause on moves keeps a state from
 // blocking the very successor that its own best plan leads through.
 type dominance[S any] struct {
-	nodes     *nodes[S]
 	dominates func(a, b S) bool
 	group     func(s S) uint64
-	lists     map[uint64]uint32 // from a group to its place in heads
-	heads     column.Column[ID]
-	next      column.Column[ID] // by node
+	lists     []list // open addressing, linear probing
+	groups    int
+	members   column.Column[member[S]]
+	budget    *budget.Budget
 }
 
-// listBytes is about what an entry of lists takes.
-const listBytes = 32
-
-// newDominance returns nil if the space has no dominance rule.
-func newDominance[S any](space *Space[S], ns *nodes[S]) *dominance[S] {
-	if space.Dominates == nil {
-		return nil
-	}
-	return &dominance[S]{
-		nodes: ns, dominates: space.Dominates, group: space.Group, lists: map[uint64]uint32{},
-		heads: column.Make[ID](ns.budget), next: column.Make[ID](ns.budget),
-	}
+type member[S any] struct {
+	g     float64
+	next  uint32
+	state S
 }
 
-// listOf returns the list for the group of s.
-func (d *dominance[S]) listOf(s S) uint32 {
+type list struct {
+	group uint64
+	first uint32
+	used  bool
+}
+
+const (
+	listBytes  = 16
+	firstLists = 64
+)
+
+// dominated reports whether a state expanded before makes s, reached at cost g,
+// needless. If not, and with remember, s joins them; it must stay where it is stored.
+func (r *run[S]) dominated(s S, g float64, remember bool) bool {
+	if r.Dominates == nil {
+		return false
+	}
+	if r.dominance == nil {
+		r.budget.Charge(firstLists * listBytes)
+		r.dominance = &dominance[S]{
+			dominates: r.Dominates, group: r.Group, budget: r.budget,
+			lists: make([]list, firstLists), members: column.Make[member[S]](r.budget),
+		}
+	}
+	return r.dominance.beats(s, g, remember)
+}
+
+func (d *dominance[S]) beats(s S, g float64, remember bool) bool {
 	var group uint64
 	if d.group != nil {
 		group = d.group(s)
 	}
-	list, known := d.lists[group]
-	if !known {
-		list = d.heads.Append(None)
-		d.lists[group] = list
-		d.nodes.budget.Charge(listBytes)
+	l := d.listOf(group)
+	last, next := None, None
+	if l.used {
+		next = l.first
 	}
-	return list
-}
-
-// beaten reports whether a state of the list makes s, reached at cost g, needless.
-func (d *dominance[S]) beaten(list uint32, s S, g float64) bool {
-	for id := *d.heads.At(list); id != None; id = *d.next.At(id) {
-		if d.nodes.At(id).g <= g && d.dominates(d.nodes.states.At(id), s) {
+	for next != None {
+		m := d.members.At(next)
+		if m.g > g {
+			break
+		}
+		if d.dominates(m.state, s) {
 			return true
 		}
+		last, next = next, m.next
+	}
+	if !remember {
+		return false
+	}
+	id := d.members.Append(member[S]{g, next, s})
+	if last != None {
+		d.members.At(last).next = id
+		return false
+	}
+	if !l.used {
+		d.groups++
+	}
+	*l = list{group, id, true}
+	if 2*d.groups > len(d.lists) {
+		d.grow()
 	}
 	return false
 }
 
-// enter puts a node at the head of its list. With evict, it takes out and closes
-// the nodes that it makes needless.
-func (d *dominance[S]) enter(list uint32, newcomer ID, evict bool) {
-	for d.next.Len() <= newcomer {
-		d.next.Append(None)
-	}
-	s, g := d.nodes.states.At(newcomer), d.nodes.At(newcomer).g
-	head := d.heads.At(list)
-	for link := head; *link != None; {
-		id := *link
-		n, next := d.nodes.At(id), d.next.At(id)
-		switch {
-		case id == newcomer: // reached again, more cheaply
-			*link = *next
-		case evict && g <= n.g && d.dominates(s, d.nodes.states.At(id)):
-			n.close()
-			*link = *next
-		default:
-			link = next
+func (d *dominance[S]) listOf(group uint64) *list {
+	mask := uint64(len(d.lists) - 1)
+	high, low := bits.Mul64(group, 0x9E3779B97F4A7C15)
+	for i := (high ^ low>>32) & mask; ; i = (i + 1) & mask {
+		if l := &d.lists[i]; !l.used || l.group == group {
+			return l
 		}
 	}
-	*d.next.At(newcomer), *head = *head, newcomer
+}
+
+func (d *dominance[S]) grow() {
+	old := d.lists
+	if !d.budget.Afford(2 * len(old) * listBytes) {
+		return
+	}
+	d.lists = make([]list, 2*len(old))
+	for _, l := range old {
+		if l.used {
+			*d.listOf(l.group) = l
+		}
+	}
+	d.budget.Release(len(old) * listBytes)
 }
 
 func (d *dominance[S]) clear() {
-	d.nodes.budget.Release(len(d.lists) * listBytes)
 	clear(d.lists)
-	d.heads.Truncate(0)
-	d.next.Truncate(0)
+	d.groups = 0
+	d.members.Truncate(0)
 }

@@ -10,9 +10,13 @@ import "slices"
 // it. So no algorithm can lose a stored state from the bound by forgetting it.
 type graph[S any] struct {
 	*run[S]
-	nodes     nodes[S]
-	dominance *dominance[S]
-	goal      ID // where the best plan ends
+	nodes nodes[S]
+	goal  ID // where the best plan ends
+
+	batch [Batch]struct {
+		state S
+		hash  uint64
+	}
 
 	// reopen says to follow cheaper paths to known states.
 	reopen bool
@@ -22,9 +26,7 @@ type graph[S any] struct {
 }
 
 func newGraph[S any](r *run[S]) *graph[S] {
-	gr := &graph[S]{run: r, nodes: makeNodes(&r.Space, r.budget), reopen: !r.FirstPlan}
-	gr.dominance = newDominance(&r.Space, &gr.nodes)
-	return gr
+	return &graph[S]{run: r, nodes: makeNodes(&r.Space, r.budget), reopen: !r.FirstPlan}
 }
 
 // A visitor is told of a node that needs expanding, with its state, cost and bound.
@@ -32,8 +34,8 @@ type visitor[S any] func(id ID, s S, g, h float64)
 
 // reach takes note of a path of cost g through parent to s. If s has to be
 // expanded for it, reach returns its id and its bound; otherwise None.
-func (gr *graph[S]) reach(parent ID, s S, g float64) (ID, float64) {
-	id, vacancy := gr.nodes.find(s)
+func (gr *graph[S]) reach(parent ID, s S, hash uint64, g float64) (ID, float64) {
+	id, vacancy := gr.nodes.find(s, hash)
 	var h float64
 	if id == None {
 		h = gr.bound(s)
@@ -48,11 +50,6 @@ func (gr *graph[S]) reach(parent ID, s S, g float64) (ID, float64) {
 	endsBestPlan := gr.offer(s, g)
 	// No plan through s can beat the best one.
 	wanted := cheaper(g+h, gr.best)
-	var list uint32
-	if wanted && gr.dominance != nil {
-		list = gr.dominance.listOf(s)
-		wanted = !gr.dominance.beaten(list, s, g)
-	}
 	if wanted && id == None && gr.admit != nil && !gr.admit(s, g) {
 		gr.drop(g + h)
 		wanted = false
@@ -74,9 +71,6 @@ func (gr *graph[S]) reach(parent ID, s S, g float64) (ID, float64) {
 		gr.nodes.At(id).close()
 		return None, 0
 	}
-	if gr.dominance != nil {
-		gr.dominance.enter(list, id, gr.reopen)
-	}
 	return id, h
 }
 
@@ -97,13 +91,13 @@ func (gr *graph[S]) mayReopen(id, parent ID, g float64) bool {
 
 // start reaches the start state.
 func (gr *graph[S]) start(visit visitor[S]) {
-	if id, h := gr.reach(None, gr.Start, 0); id != None {
+	if id, h := gr.reach(None, gr.Start, gr.Hash(gr.Start), 0); id != None {
 		visit(id, gr.Start, 0, h)
 	}
 }
 
 // take closes a node that comes off a queue, and reports whether it is worth
-// expanding: it was open, and a better plan has not overtaken it since.
+// expanding: it was open, no better plan has overtaken it, and nothing dominates it.
 func (gr *graph[S]) take(id ID) bool {
 	n := gr.nodes.At(id)
 	if n.closed() {
@@ -115,26 +109,37 @@ func (gr *graph[S]) take(id ID) bool {
 	if slack := float64(n.h) * 0x1p-22; f < gr.best && gr.best-f < max(slack, -slack) {
 		f = n.g + gr.bound(gr.nodes.states.At(id))
 	}
-	return cheaper(f, gr.best)
+	return cheaper(f, gr.best) && !gr.dominated(gr.nodes.states.At(id), n.g, true)
 }
 
 // expandNode reaches the successors of a taken node, and visits those that need expanding.
 func (gr *graph[S]) expandNode(id ID, visit visitor[S]) {
 	s, n := gr.nodes.states.At(id), *gr.nodes.At(id)
-	for _, move := range gr.expand(s) {
-		if gr.budget.Stopped() {
-			gr.drop(n.f()) // half expanded
-			return
+	for moves := gr.expand(s); len(moves) > 0; moves = moves[min(len(moves), Batch):] {
+		// Looking up a state is mostly waiting for memory. A batch waits together.
+		batch := gr.batch[:min(len(moves), Batch)]
+		for i := range batch {
+			next := gr.Apply(s, moves[i].Label)
+			batch[i].state, batch[i].hash = next, gr.Hash(next)
 		}
-		gr.generated++
-		next, g := gr.Apply(s, move.Label), n.g+move.Cost
-		if child, h := gr.reach(id, next, g); child != None {
-			visit(child, next, g, h)
+		for i := range batch {
+			gr.nodes.prefetch(batch[i].hash)
+		}
+		for i := range batch {
+			if gr.budget.Stopped() {
+				gr.drop(n.f()) // half expanded
+				return
+			}
+			gr.generated++
+			next, g := batch[i].state, n.g+moves[i].Cost
+			if child, h := gr.reach(id, next, batch[i].hash, g); child != None {
+				visit(child, next, g, h)
+			}
 		}
 	}
 }
 
-func (gr *graph[S]) frontier() float64 {
+func (gr *graph[S]) Frontier() float64 {
 	lowest := infinity
 	for id := range gr.nodes.Len() {
 		if n := gr.nodes.At(id); !n.closed() && n.f() < lowest {
@@ -144,8 +149,8 @@ func (gr *graph[S]) frontier() float64 {
 	return lowest
 }
 
-func (gr *graph[S]) bestPath() []S {
-	var path []S
+func (gr *graph[S]) BestPath() []S {
+	path := make([]S, 0, 32)
 	for id := gr.goal; id != None; id = gr.nodes.At(id).parent() {
 		path = append(path, gr.nodes.states.At(id))
 	}
@@ -159,7 +164,7 @@ func (gr *graph[S]) nextPass() bool {
 	if gr.trace() != nil {
 		return false // Search meets the error again, and reports it
 	}
-	frontier := gr.frontier()
+	frontier := gr.Frontier()
 	if !cheaper(min(frontier, gr.dropped), gr.best) {
 		return false
 	}

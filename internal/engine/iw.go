@@ -57,7 +57,7 @@ func (w *iteratedWidth[S]) beginLastPass() {
 		if w.isNovel(s, g) {
 			w.novel.Push(0, id)
 		} else {
-			w.aside.Push(queue.MakeKey(g+h, h), id)
+			w.aside.Push(w.boundKey(id, g+h, h), id)
 		}
 	}
 	w.beginPass(2)
@@ -74,7 +74,7 @@ func (w *iteratedWidth[S]) isNovel(s S, g float64) bool {
 	return w.tuples.See(w.atoms, g) || w.nodes.Len() == 0
 }
 
-func (w *iteratedWidth[S]) step() bool {
+func (w *iteratedWidth[S]) Step() bool {
 	var id ID
 	switch {
 	case !w.novel.Empty():
@@ -100,9 +100,9 @@ func (w *iteratedWidth[S]) step() bool {
 	return true
 }
 
-func (w *iteratedWidth[S]) frontier() float64 {
+func (w *iteratedWidth[S]) Frontier() float64 {
 	if w.novel.Empty() && w.aside != nil && !w.aside.Empty() {
 		return w.aside.MinKey().Floor()
 	}
-	return w.graph.frontier()
+	return w.graph.Frontier()
 }

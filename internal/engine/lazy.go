@@ -72,7 +72,7 @@ func newLazy[S any](r *run[S]) *lazy[S] {
 	return l
 }
 
-func (l *lazy[S]) step() bool {
+func (l *lazy[S]) Step() bool {
 	if l.exhausted() {
 		return false
 	}
@@ -105,7 +105,7 @@ func (l *lazy[S]) exhausted() bool {
 
 // arrive judges and expands a state, unless it is needless.
 func (l *lazy[S]) arrive(parent ID, s S, g float64) {
-	id, _ := l.reach(parent, s, g)
+	id, _ := l.reach(parent, s, l.Hash(s), g)
 	if id == None || !l.take(id) {
 		return
 	}
@@ -170,9 +170,9 @@ func (l *lazy[S]) listMoves(s S) (preferredEnd uint32) {
 	return preferredEnd
 }
 
-// frontier knows nothing of the successors that are not built yet, so until all
+// Frontier knows nothing of the successors that are not built yet, so until all
 // are, the bound of the start stands.
-func (l *lazy[S]) frontier() float64 {
+func (l *lazy[S]) Frontier() float64 {
 	if l.exhausted() {
 		return infinity
 	}

@@ -52,6 +52,8 @@ type nodes[S any] struct {
 	hash   func(S) uint64
 	equal  func(a, b S) bool
 	budget *budget.Budget
+	// prefetched only keeps the compiler from dropping the loads of prefetch.
+	prefetched uint32
 }
 
 const firstSlots = 256
@@ -67,9 +69,13 @@ func makeNodes[S any](space *Space[S], b *budget.Budget) nodes[S] {
 // A vacancy is where the index would hold a state that it lacks.
 type vacancy struct{ slot, tag uint32 }
 
+// prefetch brings the slot for a hash into the cache.
+func (ns *nodes[S]) prefetch(hash uint64) {
+	ns.prefetched += ns.slots[uint32(hash)&uint32(len(ns.slots)-1)]
+}
+
 // find returns the id of s, or None and the place for s.
-func (ns *nodes[S]) find(s S) (ID, vacancy) {
-	hash := ns.hash(s)
+func (ns *nodes[S]) find(s S, hash uint64) (ID, vacancy) {
 	mask := uint32(len(ns.slots) - 1)
 	tag := uint32(hash>>32) &^ mask
 	for i := uint32(hash) & mask; ; i = (i + 1) & mask {
@@ -104,7 +110,7 @@ func (ns *nodes[S]) growIndex() {
 	if !ns.budget.Afford(4 * size) {
 		return
 	}
-	slots, mask := make([]uint32, size), uint32(size-1)
+	slots, mask := column.Table[uint32](size), uint32(size-1)
 	// Hashing a batch first lets the processor overlap the cache misses that follow.
 	var batch [64]uint64
 	for first := ID(0); first < ns.Len(); first += ID(len(batch)) {

@@ -14,12 +14,12 @@ var infinity = math.Inf(1)
 
 // An algorithm searches a step at a time.
 type algorithm[S any] interface {
-	// step expands about one state, and reports whether work remains.
-	step() bool
-	// frontier returns a bound on the plans through the states that still wait.
-	frontier() float64
-	// bestPath returns the states of the best plan, from the start to the goal.
-	bestPath() []S
+	// Step expands about one state, and reports whether work remains.
+	Step() bool
+	// Frontier returns a bound on the plans through the states that still wait.
+	Frontier() float64
+	// BestPath returns the states of the best plan, from the start to the goal.
+	BestPath() []S
 }
 
 // A run is what all algorithms share: the best plan, and the books from which
@@ -29,6 +29,7 @@ type run[S any] struct {
 	Config[S]
 	budget    *budget.Budget
 	algorithm algorithm[S]
+	dominance *dominance[S]
 
 	best     float64  // the cost of the best plan
 	plan     []uint32 // its labels, unless untraced
@@ -52,7 +53,7 @@ type run[S any] struct {
 func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
 	r := &run[S]{
 		Space: space, Config: config, budget: b, started: time.Now(),
-		best: infinity, dropped: infinity, undercut: infinity,
+		best: infinity, dropped: infinity, undercut: infinity, moveBuffer: make([]Move, 0, 8),
 	}
 	if space.Improving || space.Final != nil {
 		r.unknownBound = -infinity
@@ -85,7 +86,7 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 			}
 			continue
 		}
-		if !r.algorithm.step() {
+		if !r.algorithm.Step() {
 			break
 		}
 		if r.OnProgress != nil && steps%stepsPerClockRead == 0 {
@@ -97,7 +98,7 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 	if err := r.trace(); err != nil {
 		return Outcome{}, err
 	}
-	outcome := r.outcome(r.algorithm.frontier())
+	outcome := r.outcome(r.algorithm.Frontier())
 	outcome.Stop = r.stopReason(outcome.Status)
 	return outcome, nil
 }
@@ -141,7 +142,7 @@ func (r *run[S]) report(observer func(Outcome), freshBound bool) error {
 	}
 	frontier := -infinity
 	if freshBound {
-		frontier = r.algorithm.frontier()
+		frontier = r.algorithm.Frontier()
 	}
 	observer(r.outcome(frontier))
 	return nil
@@ -198,8 +199,7 @@ func (r *run[S]) stopReason(status string) string {
 // that margin, the same fractions summed in another order would reopen states.
 // It never reaches 1, so whole numbers compare exactly.
 func cheaper(a, b float64) bool {
-	gap := b - a
-	return gap > 0.5 || gap > 1e-13*math.Abs(b)
+	return a < b && (b-a > 0.5 || b-a > 1e-13*math.Abs(b))
 }
 
 // bound returns an admissible bound on the cost still to come after s.
@@ -237,7 +237,7 @@ func (r *run[S]) expand(s S) []Move {
 }
 
 // offer considers ending a plan in s, reached at cost g. If that is the best plan
-// yet it returns true, and the algorithm must keep the path for bestPath.
+// yet it returns true, and the algorithm must keep the path for BestPath.
 func (r *run[S]) offer(s S, g float64) bool {
 	if r.Final == nil && g >= r.best || !r.IsGoal(s) {
 		return false
@@ -264,7 +264,7 @@ func (r *run[S]) trace() error {
 	if !r.untraced {
 		return nil
 	}
-	path := r.algorithm.bestPath()
+	path := r.algorithm.BestPath()
 	plan, cost := make([]uint32, len(path)-1), 0.0
 	for i := range plan {
 		r.moveBuffer = r.Moves(path[i], r.moveBuffer[:0])
@@ -280,7 +280,7 @@ func (r *run[S]) trace() error {
 		plan[i] = cheapest.Label
 		cost += cheapest.Cost
 		if r.Trace != nil {
-			r.Trace(i, cheapest.Label)
+			r.Trace(i, len(plan), cheapest.Label)
 		}
 	}
 	if r.Final != nil {

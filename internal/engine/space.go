@@ -10,7 +10,8 @@ package engine
 import "github.com/fathom/fathom/internal/budget"
 
 // A Space is a problem as the engine sees it. S is a state or a view of one:
-// the engine keeps a state beyond the next Apply only by putting it in a Store.
+// what Apply returns must stay good until Batch more calls have been made, and
+// the engine keeps a state longer only by putting it in a Store.
 type Space[S any] struct {
 	Start S
 	// Moves appends the moves of s, without building the states they lead to.
@@ -37,8 +38,11 @@ type Space[S any] struct {
 
 	// Trace, if set, is called for each step of a plan that is about to be
 	// reported, right after Moves, while the label still has its meaning.
-	Trace func(step int, label uint32)
+	Trace func(step, steps int, label uint32)
 }
+
+// Batch is how many successors the engine holds at a time.
+const Batch = 16
 
 // A Move is a way out of a state. Its label, below 2^31, is the space's own.
 type Move struct {

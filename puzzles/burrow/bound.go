@@ -1,13 +1,18 @@
 package burrow
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
-// bound lets everyone walk home unobstructed.
+// bound lets everyone walk home unobstructed, and adds the detours that the order
+// of the rooms makes certain.
 func (m *model) bound(s state) float64 {
-	if m.jammed(s) {
-		return math.Inf(1)
+	known := &m.detours[s.stages*0x9E3779B1>>24]
+	if known.stages != s.stages+1 {
+		known.stages, known.energy = s.stages+1, m.leastDetours(s)
 	}
-	var energy int32
+	energy := known.energy
 	for room := range m.rooms {
 		energy += m.stageOf(s, room).bound
 	}
@@ -29,7 +34,7 @@ func (m *model) leastEnergy(room int, st *stage) int32 {
 	case own:
 		// It steps aside and back. All such wait at the same time, for the room to
 		// open, so each needs a stop of its own.
-		return int32(own.energy() * (int(st.row) + 2*m.nearestStop(room, int(st.strangers[own]))))
+		return int32(own.energy() * (int(st.row) + 2*m.nearestStop(room, st.strangers.count(own))))
 	default:
 		return int32(st.leaver.energy() * (int(st.row) + distance(door(room), door(st.leaver.home()))))
 	}
@@ -48,4 +53,31 @@ func (m *model) nearestStop(room, n int) int {
 		}
 	}
 	return 0
+}
+
+// leastDetours tries every order in which the rooms may open. A stranger whose
+// room opens after the one it leaves has to park, which is off its direct way (see
+// moves), and so takes two steps more at least.
+func (m *model) leastDetours(s state) int32 {
+	var strangers [MaxRooms]kinds
+	var closed uint
+	for room := range m.rooms {
+		if strangers[room] = m.stageOf(s, room).strangers; strangers[room] != 0 {
+			closed |= 1 << room
+		}
+	}
+	var least [1 << MaxRooms]int32 // by the set of rooms still to open
+	for set := closed & -closed; set != 0; set = (set - closed) & closed {
+		least[set] = math.MaxInt32
+		for firsts := set; firsts != 0; firsts &= firsts - 1 {
+			first := bits.TrailingZeros(firsts)
+			energy := least[set&^(1<<first)]
+			for later := set &^ (1 << first); later != 0; later &= later - 1 {
+				k := kind(bits.TrailingZeros(later) + 1)
+				energy += int32(2 * k.energy() * strangers[first].count(k))
+			}
+			least[set] = min(least[set], energy)
+		}
+	}
+	return least[closed]
 }

@@ -26,7 +26,9 @@ const empty kind = 0
 func (k kind) home() int { return int(k) - 1 }
 
 // energy is what k pays for a step.
-func (k kind) energy() int { return [...]int{0, 1, 10, 100, 1000, 10000}[k] }
+func (k kind) energy() int { return energies[k&7] }
+
+var energies = [8]int{0, 1, 10, 100, 1000, 10000}
 
 // door is the hallway column above a room.
 func door(room int) int { return 2*room + 2 }

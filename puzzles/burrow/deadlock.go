@@ -1,9 +1,12 @@
 package burrow
 
-// blocksForGood reports whether the one at a stop and another in the hallway are
-// each in the other's way home. Neither may move except home, so neither ever will.
-func (m *model) blocksForGood(s state, stop int) bool {
-	for others := s.occupied() & m.way[stop][s.at(stop)]; others != 0; others &= others - 1 {
+import "math/bits"
+
+// blocksForGood reports whether one of kind k at a stop and another in the hallway
+// would each be in the other's way home. Neither may move except home, so neither
+// ever would.
+func (m *model) blocksForGood(s state, k kind, stop int) bool {
+	for others := s.occupied() & m.way[stop][k]; others != 0; others &= others - 1 {
 		other := firstStop(others)
 		if m.way[other][s.at(other)]>>(4*stop)&1 != 0 {
 			return true
@@ -12,43 +15,90 @@ func (m *model) blocksForGood(s state, stop int) bool {
 	return false
 }
 
-// jammed reports whether some room can never be cleared.
-//
-// Until a room opens, those of its kind in the hallway are stuck, and so are all
-// who must pass one who is stuck. They wall in a stretch of hallway around its
-// door. Each of its strangers must wait in that stretch, unless it is of another
-// kind whose door lies in it.
+// jammed reports whether there is no order in which the rooms could all open,
+// even if everyone left the hallway the moment that their room did. Nearly all
+// states of a deep burrow are dead ends, so this test decides the speed.
 func (m *model) jammed(s state) bool {
-	occupied := s.occupied()
-	var ofKind [8]uint32
-	for stops := occupied; stops != 0; stops &= stops - 1 {
-		ofKind[s.at(firstStop(stops))&7] |= stops & -stops
+	verdict := &m.verdicts[(uint64(s.hall)<<32|uint64(s.stages))*0x9E3779B97F4A7C15>>(64-verdictBits)]
+	if verdict.of == s {
+		return verdict.jammed
 	}
+	o := opening{model: m}
+	var walls uint32
 	for room := range m.rooms {
-		st := m.stageOf(s, room)
-		stuck := ofKind[room+1]
-		if stuck == 0 || st.leaver == empty {
+		o.stage[room] = m.stageOf(s, room)
+		o.parked[room] = s.occupiedBy(kind(room + 1))
+		if o.stage[room].leaver != empty {
+			walls |= o.parked[room]
+		}
+	}
+	verdict.of, verdict.jammed = s, !o.canFinish(m.open(s), walls)
+	return verdict.jammed
+}
+
+const verdictBits = 9
+
+// An opening is a search for an order in which the rooms can open.
+type opening struct {
+	*model
+	stage  [8]*stage
+	parked [8]uint32 // by room, the stops that hold its kind
+	tried  uint32    // a bit for each set of open rooms
+}
+
+// canFinish looks for a room that can open next, and so on to the last. Walls are
+// those in the hallway whose rooms are closed.
+func (o *opening) canFinish(open rooms, walls uint32) bool {
+	closed := o.everyRoom &^ open
+	for rest := closed; rest != 0; rest &= rest - 1 {
+		room := bits.TrailingZeros8(uint8(rest)) & 7
+		next := open | rest&-rest
+		if o.tried>>next&1 != 0 {
 			continue
 		}
-		for before := uint32(0); before != stuck; {
-			before = stuck
-			for stops := occupied &^ stuck; stops != 0; stops &= stops - 1 {
-				if stop := firstStop(stops); m.way[stop][s.at(stop)]&stuck != 0 {
-					stuck |= stops & -stops
-				}
-			}
+		low, high := o.reach(room, walls)
+		if o.stage[room].canEmpty[low][high]>>open&1 == 0 {
+			continue
 		}
-		low, high := reach(stuck, room)
-		high = min(high, m.stops)
-		waiting := 0
-		for other := range m.rooms {
-			if other == room || other+2 < low || other+2 > high {
-				waiting += int(st.strangers[other+1])
-			}
+		// The walls have stood all along. So when this room opens, the stretch
+		// between them holds all who came out there and have no open door in it.
+		doors := open & rooms(1<<(high-1)-1<<max(low-2, 0))
+		waiting := o.stage[room].strangers
+		for others := doors; others != 0; others &= others - 1 {
+			waiting += o.stage[bits.TrailingZeros8(uint8(others))&7].strangers
 		}
-		if waiting > high-low {
+		if (waiting &^ kindsOf(doors)).sum() > high-low {
+			continue
+		}
+		o.tried |= 1 << next
+		if o.canFinish(next, walls&^o.parked[room]) {
 			return true
 		}
 	}
-	return false
+	return closed == 0
 }
+
+// listWaysOut fills in canEmpty of a stage from that of the next. A stranger who
+// cannot go home stays until the room opens, best at an end of the stretch, and
+// not on its own way (see moves).
+func (m *model) listWaysOut(room int, st, next *stage) {
+	homeDoor, ownDoor := st.leaver.home()+2, room+2 // as the first stop to their right
+	for low := 0; low <= ownDoor; low++ {
+		for high := ownDoor; high <= m.stops; high++ {
+			var sets uint32
+			if low <= homeDoor && homeDoor <= high {
+				sets = next.canEmpty[low][high] & setsWith[st.leaver.home()]
+			}
+			if low < min(ownDoor, homeDoor) {
+				sets |= next.canEmpty[low+1][high]
+			}
+			if high > max(ownDoor, homeDoor) {
+				sets |= next.canEmpty[low][high-1]
+			}
+			st.canEmpty[low][high] = sets
+		}
+	}
+}
+
+// setsWith has, for each room, a bit for every set of rooms that it is in.
+var setsWith = [MaxRooms]uint32{0xAAAAAAAA, 0xCCCCCCCC, 0xF0F0F0F0, 0xFF00FF00, 0xFFFF0000}

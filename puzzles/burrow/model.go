@@ -1,63 +1,48 @@
 package burrow
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/fathom/fathom/search"
 )
 
-// A stop is a hallway cell that is not before a door, numbered from the left.
-// The door of room r lies between stops r+1 and r+2:
-//
-//	#01.2.3.4.56#
-//	###A#B#C#D###
-const maxStops = MaxRooms + 3
-
-// A state is a position in 8 bytes.
-//
-// A room first lets out its strangers, who are all those with another kind at or
-// beneath their own cell, and then takes in its own kind. Nothing else is of
-// use, as those who are settled are in nobody's way. So the number of moves out
-// of and into a room, its stage, tells all about it.
-type state struct {
-	hall   uint32 // 4 bits a stop: the kind there
-	stages uint32 // 6 bits a room
-}
-
-func (s state) at(stop int) kind   { return kind(s.hall >> (4 * stop & 31) & 15) }
-func (s state) stage(room int) int { return int(s.stages >> (6 * room & 31) & 63) }
-
-// occupied returns the stops that are taken, as the lowest bit of each one's four.
-func (s state) occupied() uint32 { return (s.hall | s.hall>>1 | s.hall>>2) & everyStop }
-
-const everyStop = 0x11111111
-
-func firstStop(stops uint32) int { return bits.TrailingZeros32(stops) / 4 }
-
-// span returns the stops from low up to, but not including, high.
-func span(low, high int) uint32 { return uint32(1<<(4*high)-1<<(4*low)) & everyStop }
-
 // A stage is what a room looks like after some number of moves.
 type stage struct {
-	leaver    kind                // who leaves next; empty if the room is open to its own kind
-	row       uint8               // the row that the next move leaves or fills
-	strangers [MaxRooms + 1]uint8 // by kind, how many have yet to leave
-	bound     int32               // see roomBound
+	leaver    kind  // who leaves next; empty if the room is open to its own kind
+	row       uint8 // the row that the next move leaves or fills
+	bound     int32 // see leastEnergy
+	strangers kinds // those who have yet to leave
+	// canEmpty says if they can all get out, given the stops from low to before
+	// high. It has a bit for each set of rooms that may be open meanwhile.
+	canEmpty [maxStops][maxStops + 1]uint32
 }
 
 // A model holds the tables that follow from the start.
 type model struct {
 	rooms, stops int
 	column       [maxStops]int
-	stages       [MaxRooms][2*MaxDepth + 1]stage
+	stages       [MaxRooms][]stage
 	// way holds the stops strictly between a stop and the door of a kind.
 	way [maxStops][8]uint32
 	// walk holds the energy that a kind needs from a stop to its door.
 	walk [maxStops][8]int32
 	// between holds the stops between the doors of two rooms.
-	between [MaxRooms][MaxRooms]uint32
+	between   [MaxRooms][MaxRooms]uint32
+	everyRoom rooms
 
 	start, sorted state
+
+	// These remember recent results of jammed and of leastDetours.
+	verdicts [1 << verdictBits]struct {
+		of     state
+		jammed bool
+	}
+	detours [256]struct {
+		stages uint32
+		energy int32
+	}
 }
 
 // A parking takes the next stranger of a room to a stop. Whoever can then go
@@ -81,6 +66,7 @@ func newModel(b Burrow) *model {
 		for other := range b.rooms {
 			m.between[room][other] = span(min(room, other)+2, max(room, other)+2)
 		}
+		m.everyRoom |= 1 << room
 		m.sorted.stages |= uint32(m.listStages(b, room)) << (6 * room)
 	}
 	return m
@@ -93,7 +79,7 @@ func (m *model) listStages(b Burrow, room int) int {
 	for unsettled > 0 && cell(unsettled) == kind(room+1) {
 		unsettled--
 	}
-	stages := m.stages[room][:0]
+	stages := make([]stage, 0, 2*unsettled+1)
 	for row := 1; row <= unsettled; row++ {
 		if cell(row) != empty {
 			stages = append(stages, stage{leaver: cell(row), row: uint8(row)})
@@ -102,15 +88,25 @@ func (m *model) listStages(b Burrow, room int) int {
 	for row := unsettled; row > 0; row-- {
 		stages = append(stages, stage{row: uint8(row)})
 	}
-	for i := len(stages) - 1; i >= 0; i-- {
-		later := &m.stages[room][i+1]
-		stages[i].strangers = later.strangers
-		if leaver := stages[i].leaver; leaver != empty {
-			stages[i].strangers[leaver]++
+	stages = append(stages, stage{})
+	for i := range slices.Backward(stages) {
+		st := &stages[i]
+		if st.leaver == empty {
+			for low := range st.canEmpty {
+				for high := range st.canEmpty[low] {
+					st.canEmpty[low][high] = math.MaxUint32
+				}
+			}
+		} else {
+			st.strangers = stages[i+1].strangers + one(st.leaver)
+			m.listWaysOut(room, st, &stages[i+1])
 		}
-		stages[i].bound = later.bound + m.leastEnergy(room, &stages[i])
+		if i+1 < len(stages) {
+			st.bound = stages[i+1].bound + m.leastEnergy(room, st)
+		}
 	}
-	return len(stages)
+	m.stages[room] = stages
+	return len(stages) - 1
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }
@@ -133,36 +129,43 @@ func (m *model) problem() search.Problem[state, parking] {
 // it, so the moves on its two sides can be played in any order. Play those on the
 // side of its home first, and it can walk straight there, for the same energy.
 func (m *model) moves(s state, moves []move) []move {
+	open := m.open(s)
 	if s == m.start { // in any other state, all who can go home have
-		if next, energy := m.goHome(s, nil); next != s {
+		if next, energy := m.goHome(s, open, nil); next != s {
 			return append(moves, move{Action: parking{room: -1}, Next: next, Value: float64(energy)})
 		}
 	}
-	occupied := s.occupied()
 	for room := range m.rooms {
 		leaver := m.stageOf(s, room).leaver
 		if leaver == empty {
 			continue
 		}
-		low, high := reach(occupied, room)
-		for stops := span(low, min(high, m.stops)) &^ m.between[room][leaver.home()]; stops != 0; stops &= stops - 1 {
+		// Only the one who comes to the top, or the opening of the room, lets anyone go home.
+		below := m.stages[room][s.stage(room)+1].leaver
+		frees := below == empty || open.welcomes(below)
+		for stops := span(m.reach(room, s.occupied())) &^ m.between[room][leaver.home()]; stops != 0; stops &= stops - 1 {
 			p := parking{int8(room), int8(firstStop(stops))}
-			next, out := m.park(s, p)
-			if m.blocksForGood(next, int(p.stop)) {
+			if m.blocksForGood(s, leaver, int(p.stop)) {
 				continue
 			}
-			next, in := m.goHome(next, nil)
-			moves = append(moves, move{Action: p, Next: next, Value: float64(out + in)})
+			next, out := m.park(s, p)
+			in := 0
+			if frees {
+				next, in = m.goHome(next, m.open(next), nil)
+			}
+			if !m.jammed(next) {
+				moves = append(moves, move{Action: p, Next: next, Value: float64(out + in)})
+			}
 		}
 	}
 	return moves
 }
 
-// reach returns the stops that can be reached from a room's door, as the lowest
-// and one past the highest, when the given ones are taken.
-func reach(taken uint32, room int) (low, high int) {
+// reach returns the stops that can be reached from a room's door when the given
+// ones are taken, as the lowest and one past the highest.
+func (m *model) reach(room int, taken uint32) (low, high int) {
 	left := span(0, room+2)
-	return (bits.Len32(taken&left) + 3) / 4, firstStop(taken &^ left)
+	return int(uint(bits.Len32(taken&left)+3) / 4), min(firstStop(taken&^left), m.stops)
 }
 
 func (m *model) park(s state, p parking) (next state, energy int) {
@@ -173,16 +176,20 @@ func (m *model) park(s state, p parking) (next state, energy int) {
 	return s, st.leaver.energy() * (int(st.row) + distance(door(room), m.column[stop]))
 }
 
+// open returns the rooms that are open.
+func (m *model) open(s state) (open rooms) {
+	for room := range m.rooms {
+		if m.stageOf(s, room).leaver == empty {
+			open |= 1 << room
+		}
+	}
+	return open
+}
+
 // goHome sends home all who can go, and appends their steps to log, if given.
 // That is never wrong: they must pay this energy anyway, and at home they are
 // out of everyone's way.
-func (m *model) goHome(s state, log *[]Step) (next state, energy int) {
-	var open uint32 // by kind
-	for room := range m.rooms {
-		if m.stageOf(s, room).leaver == empty {
-			open |= 2 << room
-		}
-	}
+func (m *model) goHome(s state, open rooms, log *[]Step) (next state, energy int) {
 	for moved := open != 0; moved; {
 		moved = false
 		enter := func(k kind, from Cell) {
@@ -197,17 +204,17 @@ func (m *model) goHome(s state, log *[]Step) (next state, energy int) {
 		}
 		for stops := s.occupied(); stops != 0; stops &= stops - 1 {
 			stop := firstStop(stops)
-			if k := s.at(stop); open>>k&1 != 0 && s.occupied()&m.way[stop][k] == 0 {
+			if k := s.at(stop); open.welcomes(k) && s.occupied()&m.way[stop][k] == 0 {
 				s.hall &^= 15 << (4 * stop)
 				enter(k, Cell{0, m.column[stop]})
 			}
 		}
 		for room := range m.rooms {
-			if st := m.stageOf(s, room); open>>st.leaver&1 != 0 && s.occupied()&m.between[room][st.leaver.home()] == 0 {
+			if st := m.stageOf(s, room); open.welcomes(st.leaver) && s.occupied()&m.between[room][st.leaver.home()] == 0 {
 				s.stages += 1 << (6 * room)
 				enter(st.leaver, Cell{int(st.row), door(room)})
 				if m.stageOf(s, room).leaver == empty {
-					open |= 2 << room
+					open |= 1 << room
 				}
 			}
 		}

@@ -41,7 +41,7 @@ func (m *model) steps(plan []move) []Step {
 			s, energy = m.park(s, p)
 			steps = append(steps, Step{from, Cell{0, m.column[p.stop]}, energy})
 		}
-		s, _ = m.goHome(s, &steps)
+		s, _ = m.goHome(s, m.open(s), &steps)
 	}
 	return steps
 }

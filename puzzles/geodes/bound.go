@@ -4,32 +4,31 @@ package geodes
 // the ore that is its own, and all kinds may be built in the same minute. The
 // kinds then do not compete, so building each as soon as it can be is best, and
 // gives at least as many robots of every kind, at every minute, as the real game.
+//
+// A new ore robot adds to the other kinds' copies only once it has collected its
+// own price: until then, the real game would have had more ore without it.
 func (f *factory) bound(s state) float64 {
-	oreRobots, clayRobots, obsidianRobots := s.oreRobots, s.clayRobots, s.obsidianRobots
-	forOre, forClay, forObsidian, forGeode := s.ore, s.ore, s.ore, s.ore
-	clay, obsidian := s.clay, s.obsidian
-	geodes := int32(0)
-	for left := s.left - 1; left > 0; left-- {
-		buildOre := covers(forOre - f.ore[Ore])
-		buildClay := covers(forClay - f.ore[Clay])
-		buildObsidian := covers((forObsidian - f.ore[Obsidian]) | (clay - f.clay))
-		buildGeode := covers((forGeode - f.ore[Geode]) | (obsidian - f.obsidian))
+	// All these are indexed by the kind of robot that they pay for. So the clay
+	// in stock stands under obsidian, one place up, and the obsidian under geode.
+	ore, oreIncome := amounts(s.stock.ore())*everyKind, amounts(s.robots.ore())*everyKind
+	other, otherIncome := s.stock*oneClay, s.robots*oneClay
+	orePrice := pack(f.Ore[Ore], f.Ore[Clay], f.Ore[Obsidian]) | amounts(f.Ore[Geode])*oneGeode
+	otherPrice := pack(0, f.Clay, f.Obsidian) * oneClay
 
-		forOre += oreRobots - f.ore[Ore]&buildOre
-		forClay += oreRobots - f.ore[Clay]&buildClay
-		forObsidian += oreRobots - f.ore[Obsidian]&buildObsidian
-		forGeode += oreRobots - f.ore[Geode]&buildGeode
-		clay += clayRobots - f.clay&buildObsidian
-		obsidian += obsidianRobots - f.obsidian&buildGeode
+	var young amounts // bit n is set if an ore robot was built n minutes ago
+	payback := min(f.Ore[Ore], 63) & 63
+	var built, opened amounts
+	for range s.left - 1 {
+		build := ore.covers(orePrice) & other.covers(otherPrice)
+		paying := build<<15 - build
+		ore += oreIncome - orePrice&paying
+		other += otherIncome - otherPrice&paying
 
-		oreRobots -= buildOre
-		clayRobots -= buildClay
-		obsidianRobots -= buildObsidian
-		geodes += left & buildGeode
+		young = young<<1 | build&oneOre
+		oreIncome += build&oneOre | -(young>>payback&1)&(everyKind-oneOre)
+		otherIncome += build * oneClay
+		built += build
+		opened += built
 	}
-	return float64(geodes)
+	return float64(opened.geodes())
 }
-
-// covers returns all ones (-1) if what is left after paying is not negative, else
-// 0. A branch here would be mispredicted half the time.
-func covers(rest int32) int32 { return ^rest >> 31 }

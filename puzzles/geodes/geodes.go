@@ -17,7 +17,7 @@ import (
 
 // The largest horizon and the largest cost that [Solve] takes.
 const (
-	MaxMinutes = 1000
+	MaxMinutes = 250
 	MaxCost    = 1_000_000
 )
 
@@ -80,7 +80,7 @@ func Solve(ctx context.Context, blueprint Blueprint, minutes int, options search
 	if found.HasPlan() {
 		result.Plan = make([]Build, len(found.Plan))
 		for i, move := range found.Plan {
-			result.Plan[i] = Build{Minute: minutes - int(move.Next.left), Robot: move.Action}
+			result.Plan[i] = Build{Minute: minutes - move.Next.left, Robot: move.Action}
 		}
 	}
 	return result, nil

@@ -5,37 +5,35 @@ import "github.com/fathom/fathom/search"
 // A state is the factory just after it has built a robot. Geodes are not part of
 // it: the move that builds a geode robot earns all that the robot will open.
 type state struct {
-	left                                  int32 // minutes
-	oreRobots, clayRobots, obsidianRobots int32
-	ore, clay, obsidian                   int32
+	left          int // minutes
+	robots, stock amounts
 }
 
-// A factory holds a blueprint's prices.
 type factory struct {
-	ore            [4]int32 // by Robot
-	clay, obsidian int32
+	Blueprint
 	// mostOre is the most ore that a minute can spend on anything but an ore robot.
-	mostOre int32
+	mostOre int
 }
 
 type move = search.Move[state, Robot]
 
 func newProblem(b Blueprint, minutes int) search.Problem[state, Robot] {
-	f := &factory{clay: int32(b.Clay), obsidian: int32(b.Obsidian)}
+	// No stock ever reaches mostAmount, so any higher price means the same.
 	for robot, cost := range b.Ore {
-		f.ore[robot] = int32(cost)
+		b.Ore[robot] = min(cost, mostAmount)
 	}
-	f.mostOre = max(f.ore[Clay], f.ore[Obsidian], f.ore[Geode])
+	b.Clay, b.Obsidian = min(b.Clay, mostAmount), min(b.Obsidian, mostAmount)
+	f := &factory{b, max(b.Ore[Clay], b.Ore[Obsidian], b.Ore[Geode])}
 	return search.Problem[state, Robot]{
-		Start:           state{left: int32(minutes), oreRobots: 1},
+		Start:           state{left: minutes, robots: oneOre},
 		Moves:           f.moves,
 		IsGoal:          func(state) bool { return true }, // the factory may always stand idle to the end
 		Maximize:        true,
 		MovesCanImprove: true,
 		Bound:           f.bound,
 		Atoms:           atoms,
+		Group:           func(s state) uint64 { return uint64(s.robots) },
 		Dominates:       dominates,
-		Group:           group,
 	}
 }
 
@@ -45,91 +43,80 @@ func newProblem(b Blueprint, minutes int) search.Problem[state, Robot] {
 // It builds no more robots of a kind than one minute can spend, since the factory
 // builds one robot a minute; nor one whose kind is in stock for all the building
 // that is left; nor one too late to lead to a geode. A geode robot needs 1 minute
-// after the one that builds it, an ore or obsidian robot 3, and a clay robot 5.
+// after the one that builds it, an obsidian robot 3, and a clay robot 5. An ore
+// robot must collect more than it cost, in time for that to be spent.
 func (f *factory) moves(s state, moves []move) []move {
-	if wait := max(waitFor(f.ore[Geode], s.ore, s.oreRobots), waitFor(f.obsidian, s.obsidian, s.obsidianRobots)); s.left-wait > 1 {
-		next := s.after(wait + 1)
-		next.ore -= f.ore[Geode]
-		next.obsidian -= f.obsidian
-		moves = append(moves, move{Action: Geode, Next: f.trimmed(next), Value: float64(next.left)})
-	}
-	needsObsidian := s.obsidian < enough(f.obsidian, s.obsidianRobots, s.left)
-	if needsObsidian {
-		if wait := max(waitFor(f.ore[Obsidian], s.ore, s.oreRobots), waitFor(f.clay, s.clay, s.clayRobots)); s.left-wait > 3 {
-			next := s.after(wait + 1)
-			next.ore -= f.ore[Obsidian]
-			next.clay -= f.clay
-			next.obsidianRobots++
-			moves = append(moves, move{Action: Obsidian, Next: f.trimmed(next)})
+	ore, oreRobots := s.stock.ore(), s.robots.ore()
+
+	if oreRobots < f.mostOre && ore < f.enoughOre(s) {
+		if wait := waitFor(f.Ore[Ore], ore, oreRobots); s.left-wait > 3+f.Ore[Ore] {
+			moves = append(moves, move{Action: Ore, Next: f.build(s, wait, pack(f.Ore[Ore], 0, 0), oneOre)})
 		}
 	}
-	if needsObsidian && s.clayRobots < f.clay && s.clay < enough(f.clay, s.clayRobots, s.left-2) {
-		if wait := waitFor(f.ore[Clay], s.ore, s.oreRobots); s.left-wait > 5 {
-			next := s.after(wait + 1)
-			next.ore -= f.ore[Clay]
-			next.clayRobots++
-			moves = append(moves, move{Action: Clay, Next: f.trimmed(next)})
+	if s.robots.obsidian() < f.Obsidian && s.stock.obsidian() < f.enoughObsidian(s) {
+		if s.robots.clay() < f.Clay && s.stock.clay() < f.enoughClay(s) {
+			if wait := waitFor(f.Ore[Clay], ore, oreRobots); s.left-wait > 5 {
+				moves = append(moves, move{Action: Clay, Next: f.build(s, wait, pack(f.Ore[Clay], 0, 0), oneClay)})
+			}
+		}
+		if wait := max(waitFor(f.Ore[Obsidian], ore, oreRobots), waitFor(f.Clay, s.stock.clay(), s.robots.clay())); s.left-wait > 3 {
+			moves = append(moves, move{Action: Obsidian, Next: f.build(s, wait, pack(f.Ore[Obsidian], f.Clay, 0), oneObsidian)})
 		}
 	}
-	if s.oreRobots < f.mostOre && s.ore < enough(f.mostOre, s.oreRobots, s.left) {
-		// An ore robot must also collect more than it cost, in time to be spent.
-		if wait := waitFor(f.ore[Ore], s.ore, s.oreRobots); s.left-wait > 3+f.ore[Ore] {
-			next := s.after(wait + 1)
-			next.ore -= f.ore[Ore]
-			next.oreRobots++
-			moves = append(moves, move{Action: Ore, Next: f.trimmed(next)})
-		}
+	if wait := max(waitFor(f.Ore[Geode], ore, oreRobots), waitFor(f.Obsidian, s.stock.obsidian(), s.robots.obsidian())); s.left-wait > 1 {
+		next := f.build(s, wait, pack(f.Ore[Geode], 0, f.Obsidian), 0)
+		moves = append(moves, move{Action: Geode, Next: next, Value: float64(next.left)})
 	}
 	return moves
 }
 
 // waitFor returns the minutes until the stock covers a cost.
-func waitFor(cost, stock, robots int32) int32 {
-	switch {
-	case stock >= cost:
-		return 0
-	case robots == 0:
-		return MaxMinutes
-	default:
-		return int32(uint32(cost-stock+robots-1) / uint32(robots))
+func waitFor(cost, stock, robots int) int {
+	missing := max(cost-stock, 0)
+	if robots == 0 {
+		return min(missing, 1) * MaxMinutes
 	}
+	return int(uint32(missing+robots-1) / uint32(robots))
 }
 
-// after returns s some minutes later, with nothing built.
-func (s state) after(minutes int32) state {
-	s.left -= minutes
-	s.ore += minutes * s.oreRobots
-	s.clay += minutes * s.clayRobots
-	s.obsidian += minutes * s.obsidianRobots
+// build waits, and then builds a robot. It throws away the stock that can never
+// be spent, which makes more states equal.
+func (f *factory) build(s state, wait int, price, robot amounts) state {
+	s.left -= wait + 1
+	s.stock += amounts(wait+1)*s.robots - price
+	s.robots += robot
+	s.stock = pack(min(s.stock.ore(), f.enoughOre(s)), min(s.stock.clay(), f.enoughClay(s)), min(s.stock.obsidian(), f.enoughObsidian(s)))
 	return s
 }
 
-// enough returns the stock that pays a cost in each of the minutes left but the
-// last, in which building is useless.
-func enough(cost, robots, left int32) int32 {
-	return cost + max(cost-robots, 0)*max(left-2, 0)
+// enough returns the stock that pays a cost in each of the next so many minutes.
+func enough(cost, robots, minutes int) int { return max(max(cost-robots, 0)*(minutes-1)+cost, 0) }
+
+func (f *factory) enoughOre(s state) int { return enough(f.mostOre, s.robots.ore(), s.left-1) }
+
+func (f *factory) enoughObsidian(s state) int {
+	return enough(f.Obsidian, s.robots.obsidian(), s.left-1)
 }
 
-// trimmed throws away the stock that can never be spent, which makes more states equal.
-func (f *factory) trimmed(s state) state {
-	s.ore = min(s.ore, enough(f.mostOre, s.oreRobots, s.left))
-	s.clay = min(s.clay, enough(f.clay, s.clayRobots, s.left-2))
-	s.obsidian = min(s.obsidian, enough(f.obsidian, s.obsidianRobots, s.left))
-	return s
+// enoughClay pays for all the obsidian robots that can still be of use.
+func (f *factory) enoughClay(s state) int {
+	return enough(f.Clay, s.robots.clay(), min(s.left-3, f.Obsidian-s.robots.obsidian()))
 }
 
-// group and dominates: with the same time and robots, more stock is never worse.
-func group(s state) uint64 {
-	return uint64(s.left)<<48 | uint64(s.oreRobots)<<32 | uint64(s.clayRobots)<<16 | uint64(s.obsidianRobots)
-}
-
+// dominates compares states with the same robots: a is at least as good as b if,
+// by standing idle until b's minute, it would have as much of everything.
 func dominates(a, b state) bool {
-	return a.ore >= b.ore && a.clay >= b.clay && a.obsidian >= b.obsidian
+	idle := a.left - b.left
+	return idle >= 0 && (a.stock+amounts(idle)*a.robots).covers(b.stock) == everyKind
 }
 
 func atoms(s state, atoms []search.Atom) []search.Atom {
-	for variable, value := range [...]int32{s.left, s.oreRobots, s.clayRobots, s.obsidianRobots, s.ore, s.clay, s.obsidian} {
-		atoms = append(atoms, search.Atom{Variable: variable, Value: int(value)})
+	for variable, value := range [...]int{
+		s.left,
+		s.robots.ore(), s.robots.clay(), s.robots.obsidian(),
+		s.stock.ore(), s.stock.clay(), s.stock.obsidian(),
+	} {
+		atoms = append(atoms, search.Atom{Variable: variable, Value: value})
 	}
 	return atoms
 }
