@@ -1,0 +1,145 @@
+package validate
+
+import (
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/model"
+)
+
+// Where actions share a name, a written plan can be read in several ways. All are
+// followed, and the cheapest that reaches the goal counts.
+
+// maxReadings limits how many states the steps so far may lead to.
+const maxReadings = 1000
+
+// ffGoalStep ends the plans that FF finds for a disjunctive goal.
+const ffGoalStep = "reach-goal"
+
+// A reading is a state to which the steps so far can lead, and at what value.
+type reading struct {
+	state *State
+	value *big.Rat
+}
+
+// CheckFile returns the value of a written plan. The error is an [*InvalidError]
+// unless the file cannot be read as a plan.
+func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
+	names := newNames(task)
+	plan, err := readPlan(file, names.isAction)
+	if err != nil {
+		return nil, err
+	}
+	if last := len(plan) - 1; last >= 0 && strings.EqualFold(plan[last].name.Text, ffGoalStep) && !names.isAction(ffGoalStep) {
+		plan = plan[:last]
+	}
+
+	in := New(task)
+	state, value := in.Start()
+	readings := []reading{{state, value}}
+	for i, written := range plan {
+		meanings, invalid := names.resolve(in, written)
+		if invalid != nil {
+			invalid.Step = i + 1
+			return nil, invalid
+		}
+		next := in.advance(readings, meanings)
+		if len(next) == 0 {
+			return nil, &InvalidError{Step: i + 1, Reason: in.refusal(readings[0].state, meanings[0]), Pos: written.pos}
+		}
+		if len(next) > maxReadings {
+			return nil, written.pos.Errorf("actions share names, so the plan has more than the limit of %d meanings by this step", maxReadings)
+		}
+		readings = next
+	}
+	for _, r := range readings {
+		if in.IsGoal(r.state) {
+			return r.value, nil
+		}
+	}
+	return nil, in.missedGoal(readings[0].state)
+}
+
+// advance returns the distinct readings after one more step, the cheapest first.
+// It uses up those that it is given, unless it returns none.
+func (in *Interpreter) advance(readings []reading, meanings []Step) []reading {
+	var next []reading
+	for _, r := range readings {
+		var changes []Change
+		for _, step := range meanings {
+			if change, applies := in.Try(r.state, step); applies {
+				changes = append(changes, change)
+			}
+		}
+		for i, change := range changes {
+			state := r.state
+			if i < len(changes)-1 {
+				state = state.Clone()
+			}
+			state.Apply(change)
+			next = append(next, reading{state, new(big.Rat).Add(r.value, change.Cost)})
+		}
+	}
+	if len(next) <= 1 {
+		return next
+	}
+	slices.SortStableFunc(next, func(a, b reading) int { return a.value.Cmp(b.value) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(next, func(r reading) bool {
+		identity := r.state.Identity()
+		repeated := seen[identity]
+		seen[identity] = true
+		return repeated
+	})
+}
+
+// names finds the actions and objects of a task.
+type names struct {
+	actions map[string][]int
+	objects map[string]model.Object
+}
+
+func newNames(task *model.Task) names {
+	n := names{map[string][]int{}, make(map[string]model.Object, len(task.Objects))}
+	for i, action := range task.Actions {
+		n.actions[action.Name] = append(n.actions[action.Name], i)
+	}
+	for i, name := range task.Objects {
+		n.objects[name] = model.Object(i)
+	}
+	return n
+}
+
+func (n names) isAction(name string) bool { return n.actions[name] != nil }
+
+// resolve returns the steps that a written one can mean: at least one.
+func (n names) resolve(in *Interpreter, written writtenStep) ([]Step, *InvalidError) {
+	actions := n.actions[strings.ToLower(written.name.Text)]
+	if actions == nil {
+		return nil, unknown("action", written.name, slices.Sorted(maps.Keys(n.actions)))
+	}
+	objects := make([]model.Object, len(written.arguments))
+	for i, argument := range written.arguments {
+		var known bool
+		if objects[i], known = n.objects[strings.ToLower(argument.Text)]; !known {
+			return nil, unknown("object", argument, in.task.Objects)
+		}
+	}
+	var meanings []Step
+	for _, action := range actions {
+		if step := (Step{action, objects}); in.whyMisfit(step) == "" {
+			meanings = append(meanings, step)
+		}
+	}
+	if meanings == nil {
+		return nil, &InvalidError{Reason: in.whyMisfit(Step{actions[0], objects}), Pos: written.pos}
+	}
+	return meanings, nil
+}
+
+func unknown(kind string, name source.Span, candidates []string) *InvalidError {
+	return &InvalidError{Reason: "no " + kind + " is called " + source.Quote(name.Text) + source.DidYouMean(name.Text, candidates...), Pos: name.Pos}
+}

@@ -1,0 +1,103 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/model"
+)
+
+// A claim says that a formula is true, or that it is false.
+type claim struct {
+	formula *model.Formula
+	truth   bool
+}
+
+// A query finds the bindings that bear out a claim. It tries every object for
+// every variable, and tests each conjunct as soon as its variables are bound.
+type query struct {
+	tests []claim
+	// rest, unless nil, runs for each object of variable.
+	variable int
+	rest     *query
+}
+
+// find binds the variables in each way that bears out c, until accept returns
+// true, and reports whether it did. The variables then stay bound.
+func (s scope) find(variables []int, c claim, accept func() bool) bool {
+	if len(variables) == 0 {
+		return s.holds(c.formula) == c.truth && accept()
+	}
+	q, known := s.queries[c.formula] // a formula is the body of one quantifier or effect only
+	if !known {
+		q = newQuery(variables, c.conjuncts())
+		s.queries[c.formula] = q
+	}
+	return s.run(&q, accept)
+}
+
+func (s scope) run(q *query, accept func() bool) bool {
+	for _, test := range q.tests {
+		if s.holds(test.formula) != test.truth {
+			return false
+		}
+	}
+	if q.rest == nil {
+		return accept()
+	}
+	for _, object := range s.task.Types[s.variables[q.variable].Type].Objects {
+		s.binding[q.variable] = object
+		if s.run(q.rest, accept) {
+			return true
+		}
+	}
+	return false
+}
+
+func newQuery(unbound []int, conjuncts []claim) query {
+	var q query
+	var waiting []claim
+	// Binding first what the readiest conjunct lacks lets it rule objects out early.
+	// A negated one rules few out, since most atoms are false.
+	lacking := unbound
+	for _, conjunct := range conjuncts {
+		missing := slices.DeleteFunc(slices.Clone(unbound), func(variable int) bool { return !mentions(conjunct.formula, variable) })
+		if len(missing) == 0 {
+			q.tests = append(q.tests, conjunct)
+			continue
+		}
+		waiting = append(waiting, conjunct)
+		if len(missing) < len(lacking) && conjunct.truth {
+			lacking = missing
+		}
+	}
+	if len(unbound) > 0 {
+		q.variable = lacking[0]
+		others := slices.DeleteFunc(slices.Clone(unbound), func(variable int) bool { return variable == q.variable })
+		q.rest = new(newQuery(others, waiting))
+	}
+	return q
+}
+
+// conjuncts returns claims that are all right exactly if c is.
+func (c claim) conjuncts() []claim {
+	f := c.formula
+	switch {
+	case f.Connective == model.Not:
+		return claim{&f.Parts[0], !c.truth}.conjuncts()
+	case f.Connective == model.Imply && !c.truth:
+		return append(claim{&f.Parts[0], true}.conjuncts(), claim{&f.Parts[1], false}.conjuncts()...)
+	case f.Connective == model.And && c.truth, f.Connective == model.Or && !c.truth:
+		var all []claim
+		for i := range f.Parts {
+			all = append(all, claim{&f.Parts[i], c.truth}.conjuncts()...)
+		}
+		return all
+	default:
+		return []claim{c}
+	}
+}
+
+func mentions(f *model.Formula, variable int) bool {
+	return slices.Contains(f.Atom.Terms, model.VariableTerm(variable)) ||
+		slices.ContainsFunc(f.Parts, func(part model.Formula) bool { return mentions(&part, variable) })
+}

@@ -1,0 +1,110 @@
+package validate
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/fathom/fathom/internal/source"
+)
+
+// A writtenStep is the name of an action and the names of its arguments.
+type writtenStep struct {
+	pos       source.Pos
+	name      source.Span
+	arguments []source.Span
+}
+
+// stamp matches a time or a step number, as in "0.001:" and FF's "step 3:".
+var stamp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:step\s*)?\d[\d.]*\s*:`) })
+
+// readPlan returns the steps of a plan in the order of the file. A line without
+// parentheses is a step if it has a stamp, or starts with the name of an action.
+func readPlan(file *source.File, isAction func(name string) bool) ([]writtenStep, error) {
+	var steps []writtenStep
+	var mistakes source.Diagnostics
+	for line := range file.Lines() {
+		stampLength := len(stamp().FindString(line.Text))
+		reader := lineReader{line.From(stampLength)}
+		found, mistake := reader.steps(func(name string) bool { return stampLength > 0 || isAction(name) })
+		steps = append(steps, found...)
+		if mistake != nil {
+			if mistakes = append(mistakes, mistake); mistakes.Full() {
+				break
+			}
+		}
+	}
+	return steps, mistakes.Err()
+}
+
+type lineReader struct{ rest source.Span }
+
+func (r *lineReader) steps(mayGoBare func(name string) bool) ([]writtenStep, *source.Diagnostic) {
+	var steps []writtenStep
+	if words := r.words(); len(words) > 0 {
+		if !mayGoBare(strings.ToLower(words[0].Text)) {
+			return nil, words[0].Pos.Errorf(`expected a step, such as "(move a b)", found %s`, source.Quote(words[0].Text))
+		}
+		steps = append(steps, writtenStep{words[0].Pos, words[0], words[1:]})
+	}
+	for r.skipBlanks(); r.rest.Text != "" && r.rest.Text[0] != ';'; r.skipBlanks() {
+		start := r.rest.Pos
+		switch {
+		case len(steps) > 0 && r.accept("["): // a duration; LPG puts a semicolon in it
+			length := strings.IndexByte(r.rest.Text, ']')
+			if length < 0 {
+				return nil, start.Errorf(`this "[" is not closed on its line`)
+			}
+			r.rest = r.rest.From(length + 1)
+		case r.accept("("):
+			words := r.words()
+			switch {
+			case !r.accept(")"):
+				return nil, r.rest.Pos.Errorf(`expected an object or ")"`)
+			case len(words) == 0:
+				return nil, start.Errorf("expected the name of an action in the parentheses")
+			case len(steps) == 0 || !isCost(words):
+				steps = append(steps, writtenStep{start, words[0], words[1:]})
+			}
+		default:
+			return nil, start.Errorf(`expected a step, such as "(move a b)", found %s`, source.Quote(r.rest.Text))
+		}
+	}
+	return steps, nil
+}
+
+// isCost knows the "(1)" that follows a step in Fast Downward's log.
+func isCost(words []source.Span) bool {
+	return len(words) == 1 && strings.Trim(words[0].Text, "0123456789.") == ""
+}
+
+const blanks = " \t\f\v\u00a0"
+
+func (r *lineReader) skipBlanks() {
+	r.rest = r.rest.From(len(r.rest.Text) - len(strings.TrimLeft(r.rest.Text, blanks)))
+}
+
+func (r *lineReader) accept(symbol string) bool {
+	found := strings.HasPrefix(r.rest.Text, symbol)
+	if found {
+		r.rest = r.rest.From(len(symbol))
+	}
+	return found
+}
+
+// words reads up to the next bracket or comment.
+func (r *lineReader) words() []source.Span {
+	var words []source.Span
+	for {
+		r.skipBlanks()
+		length := strings.IndexAny(r.rest.Text, blanks+"()[];")
+		if length < 0 {
+			length = len(r.rest.Text)
+		}
+		if length == 0 {
+			return words
+		}
+		words = append(words, source.Span{Pos: r.rest.Pos, Text: r.rest.Text[:length]})
+		r.rest = r.rest.From(length)
+	}
+}

@@ -1,0 +1,45 @@
+package pddl
+
+import (
+	"errors"
+	"io"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/validate"
+)
+
+// maxPlanMiB is the size of the largest plan file.
+const maxPlanMiB = 64
+
+// An InvalidPlanError says why a plan does not solve its task.
+type InvalidPlanError struct {
+	// Step counts from 1. It is 0 if only the goal fails.
+	Step int
+	// Reason names the condition that is false, or what does not fit the task.
+	Reason string
+
+	message string
+}
+
+// Error gives the reason at its place: the step's line, or the goal's.
+func (e *InvalidPlanError) Error() string { return e.message }
+
+// Validate returns the value of a plan: the final value of the task's metric or,
+// without one, the number of steps. It reads plans as other planners write them;
+// name is for messages. The error is an [*InvalidPlanError] unless the text cannot
+// be read as a plan.
+func Validate(task *Task, name string, plan io.Reader) (value float64, err error) {
+	file, err := source.Read(name, plan, maxPlanMiB)
+	if err != nil {
+		return 0, err
+	}
+	exact, err := validate.CheckFile(task.model, file)
+	if invalid, ok := errors.AsType[*validate.InvalidError](err); ok {
+		return 0, &InvalidPlanError{Step: invalid.Step, Reason: invalid.Reason, message: invalid.Error()}
+	}
+	if err != nil {
+		return 0, err
+	}
+	value, _ = exact.Float64()
+	return value, nil
+}
