@@ -9,6 +9,7 @@ import (
 
 	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/puzzles/burrow"
+	"github.com/fathom/fathom/search"
 )
 
 func burrowCommand() *cli.Command {
@@ -29,15 +30,18 @@ Examples:
 			&cli.BoolFlag{Name: "unfold", Usage: "insert the rows DCBA and DBAC, for the puzzle's second part"},
 			&cli.BoolFlag{Name: "show", Usage: "draw the burrow after each move"},
 			&cli.StringFlag{Name: "check", Usage: "tally the moves in the file `MOVES`, or name the first illegal one", TakesFile: true},
-		}, runFlags(), searchFlags()),
+		}, runFlags(), puzzleSearchFlags(), []cli.Flag{
+			weightFlag(),
+			&cli.BoolFlag{Name: "first-plan", Usage: "stop at the first plan, without a proof"},
+		}),
 		HideHelpCommand: true,
-		ShellComplete:   completeSearch,
+		ShellComplete:   completeSearch(search.Algorithms()),
 		Action:          limited(runBurrow),
 	}
 }
 
 func runBurrow(ctx context.Context, r *run) error {
-	options, err := searchOptions(r.command)
+	options, err := puzzleOptions(r.command)
 	if err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func runBurrow(ctx context.Context, r *run) error {
 	if path == stdinPath && r.command.String("check") == stdinPath {
 		return usageErrorf(r.command, "the burrow and the moves cannot both come from standard input")
 	}
-	start, err := readInput(ctx, path, burrow.Read)
+	start, err := readInput(ctx, r, path, burrow.Read)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ type checkedMoves struct {
 }
 
 func checkBurrow(ctx context.Context, r *run, start burrow.Burrow) error {
-	checked, err := readInput(ctx, r.command.String("check"), func(name string, moves io.Reader) (checkedMoves, error) {
+	checked, err := readInput(ctx, r, r.command.String("check"), func(name string, moves io.Reader) (checkedMoves, error) {
 		steps, err := burrow.Check(start, name, moves)
 		if invalid, ok := errors.AsType[*burrow.InvalidError](err); ok {
 			return checkedMoves{steps, invalid}, nil
@@ -32,7 +32,7 @@ func checkBurrow(ctx context.Context, r *run, start burrow.Burrow) error {
 	case r.json && checked.invalid != nil:
 		printJSON(r, invalidJSON(checked.invalid.Step, checked.invalid.Reason))
 	case r.json:
-		printJSON(r, validJSON(energy))
+		printJSON(r, validJSON(&energy))
 	default:
 		positions, err := replayBurrow(start, checked.steps)
 		if err != nil {

@@ -73,7 +73,7 @@ func printBurrowSummary(r *run, summary search.Summary) {
 	case summary.Status == search.Unsolvable:
 		r.printf("# %s: no sequence of moves sorts this burrow\n", color.RedString("proved unsolvable"))
 	default:
-		r.printf("# %s\n", color.YellowString("no plan found, and none ruled out (%s)", describeStop(summary.Stop)))
+		r.printf("# %s\n", describeNoPlan(summary.Stop))
 	}
 	if summary.Status != search.Optimal && !math.IsInf(summary.Bound, 0) {
 		r.printf("# every plan takes at least %s\n", formatValue(summary.Bound))

@@ -6,7 +6,9 @@ package cli
 
 import (
 	"context"
+	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -17,7 +19,33 @@ import (
 // Main runs a command line, whose first word is the program's name, and returns
 // the exit code.
 func Main(args []string) int {
-	return finish(guard(func() error { return rootCommand().Run(context.Background(), args) }))
+	root := rootCommand()
+	return finish(guard(func() error { return root.Run(context.Background(), withImpliedSolve(root, args)) }))
+}
+
+// withImpliedSolve turns "fathom DOMAIN PROBLEM", which is how editors call a
+// planner, into "fathom solve DOMAIN PROBLEM".
+func withImpliedSolve(root *cli.Command, args []string) []string {
+	isCommand := func(word string) bool { return word == "help" || word == "completion" || root.Command(word) != nil }
+	if len(args) < 2 || isCommand(args[1]) {
+		return args
+	}
+	implied := looksLikeFile(args[1]) // anything else is more likely a mistyped command
+	if strings.HasPrefix(args[1], "-") {
+		implied = slices.ContainsFunc(args[1:], looksLikeFile) && !slices.ContainsFunc(args[1:], isCommand)
+	}
+	if !implied {
+		return args
+	}
+	return slices.Concat(args[:1], []string{"solve"}, args[1:])
+}
+
+func looksLikeFile(word string) bool {
+	if word == stdinPath || strings.ContainsAny(word, `./\`) {
+		return true
+	}
+	_, err := os.Stat(word)
+	return err == nil
 }
 
 func rootCommand() *cli.Command {
@@ -26,10 +54,13 @@ func rootCommand() *cli.Command {
 		Usage:   "find the best plan, and prove it",
 		Version: version(),
 		Description: `Examples:
+  fathom solve examples/courier/domain.pddl examples/courier/problem.pddl
   fathom geodes examples/blueprints.txt
   fathom burrow examples/burrow.txt --unfold --show
-  fathom burrow --help`,
-		Commands:                        []*cli.Command{geodesCommand(), burrowCommand()},
+  fathom solve --help
+
+"fathom DOMAIN PROBLEM" is short for "fathom solve DOMAIN PROBLEM".`,
+		Commands:                        []*cli.Command{solveCommand(), validateCommand(), widthCommand(), geodesCommand(), burrowCommand()},
 		Action:                          noCommand,
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) { completion.Hidden = false },
@@ -62,6 +93,9 @@ func explainUsageError(_ context.Context, command *cli.Command, err error, _ boo
 	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
 	if !ok {
 		return usageErrorf(command, "%v", err)
+	}
+	if command == command.Root() {
+		return usageErrorf(command, "unknown flag %s; a command's flags go after its name", source.Quote("--"+unknown))
 	}
 	var names []string
 	for _, flag := range command.VisibleFlags() {

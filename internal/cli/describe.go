@@ -23,7 +23,7 @@ func describeStop(stop search.Stop) string {
 	case search.Pruned, search.ImprovingCycle:
 		return "the search dropped states"
 	default:
-		return "stopped early, as asked"
+		return "no proof was asked for"
 	}
 }
 
@@ -35,12 +35,19 @@ func describeProof(summary search.Summary) string {
 	return color.YellowString("not proved optimal (%s)", describeStop(summary.Stop))
 }
 
+func describeNoPlan(stop search.Stop) string {
+	return color.YellowString("no plan found, and none ruled out (%s)", describeStop(stop))
+}
+
 func describeEffort(algorithm search.Algorithm, expanded int64, elapsed time.Duration) string {
-	precision := time.Millisecond
+	return fmt.Sprintf("%s expanded %s states in %s", algorithm, humanize.Comma(expanded), roundTime(elapsed))
+}
+
+func roundTime(elapsed time.Duration) time.Duration {
 	if elapsed < time.Second {
-		precision = 10 * time.Microsecond
+		return elapsed.Round(10 * time.Microsecond)
 	}
-	return fmt.Sprintf("%s expanded %s states in %s", algorithm, humanize.Comma(expanded), elapsed.Round(precision))
+	return elapsed.Round(time.Millisecond)
 }
 
 // formatValue never uses an exponent, so that an answer can be copied.

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl"
 	"github.com/fathom/fathom/search"
 )
 
@@ -21,6 +22,7 @@ const (
 	exitOutOfTime   = 23
 	exitBadInput    = 31
 	exitFault       = 32
+	exitUnsupported = 34
 	exitInterrupted = 130
 )
 
@@ -39,11 +41,19 @@ func usageErrorf(command *cli.Command, format string, args ...any) error {
 }
 
 // badInput takes an error that starts with the name of the input.
-func badInput(err error) error { return &exitError{exitBadInput, err.Error()} }
+func badInput(err error) error {
+	if errors.Is(err, pddl.ErrUnsupported) {
+		return &exitError{exitUnsupported, err.Error()}
+	}
+	return &exitError{exitBadInput, err.Error()}
+}
+
+func fault(message string) error {
+	return &exitError{exitFault, "fathom: " + message + "\nThis is a bug in fathom. Please report it with the command and its input."}
+}
 
 func faultf(format string, args ...any) error {
-	return &exitError{exitFault, "fathom: internal error: " + fmt.Sprintf(format, args...) +
-		"\nThis is a bug in fathom. Please report it with the command and its input."}
+	return fault("internal error: " + fmt.Sprintf(format, args...))
 }
 
 // exitFor returns nil if a search found a plan, or else the exit that says why not.
@@ -53,14 +63,21 @@ func exitFor(summary search.Summary) error {
 		return nil
 	case summary.Status == search.Unsolvable:
 		return &exitError{code: exitUnsolvable}
-	case summary.Stop == search.OutOfTime:
-		return &exitError{code: exitOutOfTime}
-	case summary.Stop == search.OutOfMemory:
-		return &exitError{code: exitOutOfMemory}
-	case summary.Stop == search.Interrupted:
-		return &exitError{code: exitInterrupted}
 	default:
-		return &exitError{code: exitIncomplete}
+		return &exitError{code: stopCode(summary.Stop)}
+	}
+}
+
+func stopCode(stop search.Stop) int {
+	switch stop {
+	case search.OutOfTime:
+		return exitOutOfTime
+	case search.OutOfMemory:
+		return exitOutOfMemory
+	case search.Interrupted:
+		return exitInterrupted
+	default:
+		return exitIncomplete
 	}
 }
 

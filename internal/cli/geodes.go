@@ -40,9 +40,9 @@ Examples:
 			&cli.IntFlag{Name: "minutes", Usage: fmt.Sprintf("give every blueprint `N` minutes, up to %d", geodes.MaxMinutes), HideDefault: true, Config: decimal()},
 			&cli.IntFlag{Name: "first", Usage: "solve only the first `N` blueprints", HideDefault: true, Config: decimal()},
 			&cli.BoolFlag{Name: "show", Usage: "print each build order, with stock and robots minute by minute"},
-		}, runFlags(), searchFlags()),
+		}, runFlags(), puzzleSearchFlags()),
 		HideHelpCommand: true,
-		ShellComplete:   completeSearch,
+		ShellComplete:   completeSearch(search.Algorithms()),
 		Action:          limited(runGeodes),
 	}
 }
@@ -55,7 +55,7 @@ type geodeTask struct {
 }
 
 func runGeodes(ctx context.Context, r *run) error {
-	options, err := searchOptions(r.command)
+	options, err := puzzleOptions(r.command)
 	if err != nil {
 		return err
 	}
@@ -64,9 +64,9 @@ func runGeodes(ctx context.Context, r *run) error {
 		return err
 	}
 	tasks := slices.Concat(horizons...)
-	if r.limits.time > 0 {
-		// A glance at every blueprint first, so that a hard one cannot use up the
-		// time and leave those after it without a plan.
+	if r.limits.time > 0 || r.command.Int("minutes") > productMinutes {
+		// A glance at every blueprint first, so that a hard one cannot leave
+		// those after it without a plan at the time limit or on Ctrl-C.
 		glance := options
 		glance.ExpansionLimit = glanceExpansions
 		if err := solveGeodeTasks(ctx, r, tasks, glance); err != nil {
@@ -108,7 +108,7 @@ func readGeodeTasks(ctx context.Context, r *run) ([][]*geodeTask, error) {
 	if err != nil {
 		return nil, err
 	}
-	blueprints, err := readInput(ctx, path, geodes.Read)
+	blueprints, err := readInput(ctx, r, path, geodes.Read)
 	if err != nil {
 		return nil, err
 	}

@@ -37,37 +37,50 @@ func inputName(path string) string {
 	return path
 }
 
-// readInput runs a reader on a file or on standard input. A failure is bad
-// input, or a *stoppedError if ctx ended first.
-func readInput[T any](ctx context.Context, path string, read func(name string, r io.Reader) (T, error)) (T, error) {
-	if path == stdinPath && term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
-		fmt.Fprintln(os.Stderr, "Paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
-	}
-	// Nothing interrupts the opening or reading of a stalled pipe, so it is left behind.
+// readInput runs a reader on a file or on standard input, under the limits.
+func readInput[T any](ctx context.Context, r *run, path string, read func(name string, r io.Reader) (T, error)) (T, error) {
+	return underLimits(ctx, r, "reading "+source.Printable(inputName(path)), func() (T, error) { return openAndRead(path, read) })
+}
+
+// memoryCheckInterval is too short for a reader to allocate much.
+const memoryCheckInterval = 5 * time.Millisecond
+
+// underLimits runs a stage that heeds no limits itself, and leaves it behind when
+// one strikes: nothing else interrupts the opening or reading of a stalled pipe.
+// A failure is bad input, or a *stoppedError.
+func underLimits[T any](ctx context.Context, r *run, stage string, work func() (T, error)) (T, error) {
 	var value, none T
 	done := make(chan error, 1)
 	go func() {
 		done <- guard(func() (err error) {
-			if value, err = openAndRead(path, read); err != nil {
+			if value, err = work(); err != nil {
 				return badInput(err)
 			}
 			return nil
 		})
 	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		stop := search.Interrupted
-		if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-			stop = search.OutOfTime
+	for checks := time.Tick(memoryCheckInterval); ; {
+		select {
+		case err := <-done:
+			return value, err
+		case <-checks:
+			if r.limits.memoryExceeded() {
+				return none, &stoppedError{search.OutOfMemory, stage}
+			}
+		case <-ctx.Done():
+			if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+				return none, &stoppedError{search.OutOfTime, stage}
+			}
+			return none, &stoppedError{search.Interrupted, stage}
 		}
-		return none, &stoppedError{stop: stop, stage: "reading " + source.Printable(inputName(path))}
 	}
 }
 
 func openAndRead[T any](path string, read func(name string, r io.Reader) (T, error)) (T, error) {
 	if path == stdinPath {
+		if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+			fmt.Fprintln(os.Stderr, "Paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
+		}
 		return read(inputName(path), os.Stdin)
 	}
 	file, err := os.Open(path)
@@ -87,9 +100,13 @@ type stoppedError struct {
 
 func (e *stoppedError) Error() string { return describeStop(e.stop) + " while " + e.stage }
 
+func (e *stoppedError) summary(elapsed time.Duration) search.Summary {
+	return search.Summary{Status: search.Unknown, Stop: e.stop, Value: math.Inf(1), Bound: math.Inf(-1), Elapsed: elapsed}
+}
+
 // reportStopped gives scripts the result that they expect of every run.
 func (r *run) reportStopped(stopped *stoppedError) error {
-	summary := search.Summary{Status: search.Unknown, Stop: stopped.stop, Value: math.Inf(1), Bound: math.Inf(-1), Elapsed: time.Since(r.started)}
+	summary := stopped.summary(time.Since(r.started))
 	if r.json {
 		printJSON(r, newResultJSON[string](summary, nil))
 	} else {

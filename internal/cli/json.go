@@ -55,7 +55,8 @@ type verdictJSON struct {
 	Reason *string  `json:"reason"`
 }
 
-func validJSON(value float64) verdictJSON { return verdictJSON{Status: "valid", Value: &value} }
+// validJSON takes nil to mean that there was no plan to check.
+func validJSON(value *float64) verdictJSON { return verdictJSON{Status: "valid", Value: value} }
 
 // invalidJSON takes step 0 to mean that only the goal fails.
 func invalidJSON(step int, reason string) verdictJSON {

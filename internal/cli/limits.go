@@ -3,6 +3,7 @@ package cli
 import (
 	"math"
 	"runtime"
+	"runtime/metrics"
 	"strconv"
 	"time"
 
@@ -104,6 +105,26 @@ func availableMemory() int64 {
 
 // heapMemory is what the Go runtime may hold.
 func (l limits) heapMemory() int64 { return l.memory - programMemory }
+
+// memoryExceeded reports whether the collector has failed to keep to heapMemory,
+// by more than it overshoots in passing.
+func (l limits) memoryExceeded() bool {
+	held := readMetric("/memory/classes/total:bytes") - readMetric("/memory/classes/heap/released:bytes")
+	return held > l.heapMemory()+programMemory/2
+}
+
+// lessLiveHeap returns the limits that are left beside what has been read. The
+// figure is that of the last collection; before the first, little is held.
+func (l limits) lessLiveHeap() limits {
+	l.memory = max(l.memory-readMetric("/gc/heap/live:bytes"), programMemory+1<<20)
+	return l
+}
+
+func readMetric(name string) int64 {
+	samples := []metrics.Sample{{Name: name}}
+	metrics.Read(samples)
+	return int64(samples[0].Value.Uint64())
+}
 
 // searchMemory is the share of each of so many searches that run at once. A
 // fifth is held back for the collector and for what a search does not count.

@@ -13,39 +13,45 @@ import (
 	"github.com/fathom/fathom/search"
 )
 
-// searchFlags choose and tune an algorithm of package search.
-func searchFlags() []cli.Flag {
+// searchFlags choose and tune one of the algorithms.
+func searchFlags(algorithms []search.Algorithm, widthUsage string) []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "search", Usage: "use the algorithm `NAME`: " + strings.Join(algorithmNames(), ", "), DefaultText: "the best fit"},
-		&cli.IntFlag{Name: "width", Usage: "run one pass of iw or reward-iw at width `K`; for bfws, the largest novelty, 1 or 2", HideDefault: true, Config: decimal()},
-		&cli.FloatFlag{Name: "weight", Usage: "let astar stop at a plan within a factor `W` of the best", HideDefault: true},
-		&cli.BoolFlag{Name: "first-plan", Usage: "stop at the first plan, without a proof"},
+		&cli.StringFlag{Name: "search", Usage: "use the algorithm `NAME`: " + strings.Join(namesOf(algorithms), ", "), DefaultText: "the best fit"},
+		&cli.IntFlag{Name: "width", Usage: widthUsage, HideDefault: true, Config: decimal()},
 		&cli.Uint64Flag{Name: "seed", Usage: "break ties in the order given by `N`", HideDefault: true, Config: decimal()},
 	}
 }
 
-func algorithmNames() []string {
+func puzzleSearchFlags() []cli.Flag {
+	return searchFlags(search.Algorithms(), "run one pass of iw or reward-iw at width `K`; for bfws, the largest novelty, 1 or 2")
+}
+
+func weightFlag() cli.Flag {
+	return &cli.FloatFlag{Name: "weight", Usage: "let astar stop at a plan within a factor `W` of the best", HideDefault: true}
+}
+
+func namesOf(algorithms []search.Algorithm) []string {
 	var names []string
-	for _, algorithm := range search.Algorithms() {
+	for _, algorithm := range algorithms {
 		names = append(names, string(algorithm))
 	}
 	return names
 }
 
-// searchOptions reads searchFlags. The search goes on to a proof unless a flag
-// asks for less.
-func searchOptions(command *cli.Command) (options search.Options, err error) {
+// searchOptions reads searchFlags and weightFlag. Of the algorithms, those in
+// takeWidth heed --width.
+func searchOptions(command *cli.Command, algorithms []search.Algorithm, takeWidth ...search.Algorithm) (options search.Options, err error) {
 	name := strings.ToLower(command.String("search"))
-	if names := algorithmNames(); command.IsSet("search") && !slices.Contains(names, name) {
+	if names := namesOf(algorithms); command.IsSet("search") && !slices.Contains(names, name) {
 		return options, usageErrorf(command, "unknown --search %s (there are %s)%s", source.Quote(name), strings.Join(names, ", "), source.DidYouMean(name, names...))
 	}
-	options = search.Options{Algorithm: search.Algorithm(name), Until: search.Proof, Seed: command.Uint64("seed")}
+	options = search.Options{Algorithm: search.Algorithm(name), Seed: command.Uint64("seed")}
 
 	if options.Width, err = countFlag(command, "width", 0); err != nil {
 		return options, err
 	}
-	if options.Width > 0 && !slices.Contains([]search.Algorithm{search.IW, search.RewardIW, search.BFWS}, options.Algorithm) {
-		return options, usageErrorf(command, "--width needs --search iw, reward-iw or bfws")
+	if options.Width > 0 && !slices.Contains(takeWidth, options.Algorithm) {
+		return options, usageErrorf(command, "--width needs --search %s", strings.Join(namesOf(takeWidth), " or "))
 	}
 
 	if command.IsSet("weight") {
@@ -58,21 +64,27 @@ func searchOptions(command *cli.Command) (options search.Options, err error) {
 		}
 		options.Algorithm = search.AStar
 	}
-
-	switch {
-	case command.Bool("first-plan"):
-		options.Until = search.FirstPlan
-	case options.Weight > 1:
-		options.Until = ""
-	}
 	return options, nil
 }
 
-// completeSearch completes the names of algorithms, as well as flags.
-func completeSearch(ctx context.Context, command *cli.Command) {
-	if args := command.Args(); args.Present() && args.Get(args.Len()-1) == "--search" {
-		fmt.Fprintln(command.Root().Writer, strings.Join(algorithmNames(), "\n"))
-		return
+// puzzleOptions go on to a proof unless a flag asks for less.
+func puzzleOptions(command *cli.Command) (search.Options, error) {
+	options, err := searchOptions(command, search.Algorithms(), search.IW, search.RewardIW, search.BFWS)
+	if command.Bool("first-plan") {
+		options.Until = search.FirstPlan
+	} else if options.Weight <= 1 {
+		options.Until = search.Proof
 	}
-	cli.DefaultCompleteWithFlags(ctx, command)
+	return options, err
+}
+
+// completeSearch completes the names of the algorithms, as well as flags.
+func completeSearch(algorithms []search.Algorithm) cli.ShellCompleteFunc {
+	return func(ctx context.Context, command *cli.Command) {
+		if args := command.Args(); args.Present() && args.Get(args.Len()-1) == "--search" {
+			fmt.Fprintln(command.Root().Writer, strings.Join(namesOf(algorithms), "\n"))
+			return
+		}
+		cli.DefaultCompleteWithFlags(ctx, command)
+	}
 }

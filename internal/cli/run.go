@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,11 +49,15 @@ func limited(work func(context.Context, *run) error) cli.ActionFunc {
 		if stopped, ok := errors.AsType[*stoppedError](err); ok {
 			err = r.reportStopped(stopped)
 		}
-		if failure := r.out.Flush(); failure != nil {
-			return &exitError{exitFault, fmt.Sprintf("fathom: cannot write the answer: %v", failure)}
-		}
-		return err
+		return cmp.Or(r.flush(), err)
 	}
+}
+
+func (r *run) flush() error {
+	if err := r.out.Flush(); err != nil {
+		return &exitError{exitFault, fmt.Sprintf("fathom: cannot write the answer: %v", err)}
+	}
+	return nil
 }
 
 func (r *run) printf(format string, args ...any) {
