@@ -124,6 +124,11 @@ func (in *Interpreter) IsGoal(state *State) bool {
 	return in.scope(state, in.task.Goal.Variables, nil).holds(&in.task.Goal.Formula)
 }
 
+// Holds reports whether an atom over objects is true in a state.
+func (in *Interpreter) Holds(state *State, atom model.Atom) bool {
+	return in.scope(state, nil, nil).holds(&model.Formula{Connective: model.Holds, Atom: atom})
+}
+
 // Try returns what a step would do in a state, if it applies there. Its objects
 // must be of the parameters' types.
 func (in *Interpreter) Try(state *State, step Step) (change Change, applies bool) {

@@ -1,0 +1,54 @@
+package tasktest
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/validate"
+)
+
+// explore returns the best path that has the most steps, unless the task has more
+// than maxStates states.
+func explore(task *model.Task) (far path, small bool) {
+	states := 0
+	for reached := range cheapestFirst(task, validate.New(task)) {
+		if states++; states > maxStates {
+			return far, false
+		}
+		if reached.steps >= far.steps {
+			far = reached
+		}
+	}
+	return far, true
+}
+
+// goal asks for what sets a far state apart from the start, since a goal drawn
+// blindly is seldom both reachable and false. Some goals then ask for more, which
+// may be out of reach.
+func (g *generator) goal(task *model.Task, far *validate.State) string {
+	in := validate.New(task)
+	start, _ := in.Start()
+	var parts []string
+	for _, s := range g.readable() {
+		for _, arguments := range g.groundAtoms(s) {
+			atom := model.Atom{Predicate: slices.IndexFunc(task.Predicates, func(p model.Predicate) bool { return p.Name == s.name })}
+			for _, name := range arguments {
+				atom.Terms = append(atom.Terms, model.Term(slices.Index(task.Objects, name)))
+			}
+			switch before, after := in.Holds(start, atom), in.Holds(far, atom); {
+			case after && (!before || g.percent(15)):
+				parts = append(parts, list(s.name, arguments...))
+			case before && !after && g.rich && g.percent(60):
+				parts = append(parts, list("not", list(s.name, arguments...)))
+			}
+		}
+	}
+	objects := slices.Concat(g.constants, g.objects)
+	if g.percent(45) {
+		parts = append(parts, repeat(g, 1, 2, func() string { return g.condition(objects) })...)
+	}
+	if g.rich && g.percent(15) {
+		return list("or", list("and", parts...), list("and", repeat(g, 3, 3, func() string { return g.condition(objects) })...))
+	}
+	return list("and", parts...)
+}

@@ -1,0 +1,150 @@
+package pddl_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fathom/fathom/pddl"
+	"github.com/fathom/fathom/pddl/internal/tasktest"
+	"github.com/fathom/fathom/search"
+)
+
+var propertySeeds = flag.Uint64("seeds", 400, "how many random tasks TestSolveAgreesWithBruteForce tries")
+
+// A promise is the least that a way to solve must find out, given the time.
+type promise int
+
+const (
+	nothingFalse promise = iota
+	planIfAny
+	bestPlan
+)
+
+type contender struct {
+	options pddl.Options
+	promise promise
+}
+
+func contenders() map[string]contender {
+	all := map[string]contender{
+		"default":          {pddl.Options{}, planIfAny},
+		"default, threads": {pddl.Options{Threads: 2}, planIfAny},
+		"optimal":          {pddl.Options{Optimal: true}, bestPlan},
+		"optimal, seeded":  {pddl.Options{Optimal: true, Seed: 7}, bestPlan},
+		"anytime":          {pddl.Options{Anytime: true}, bestPlan},
+		"weighted":         {pddl.Options{Algorithm: search.AStar, Weight: 2}, planIfAny},
+		"iw, one pass":     {pddl.Options{Algorithm: search.IW, Width: 1}, nothingFalse},
+	}
+	for _, algorithm := range pddl.Algorithms() {
+		if algorithm == pddl.SIW {
+			all[string(algorithm)] = contender{pddl.Options{Algorithm: algorithm}, nothingFalse}
+			continue
+		}
+		all[string(algorithm)] = contender{pddl.Options{Algorithm: algorithm}, planIfAny}
+		all[string(algorithm)+", optimal"] = contender{pddl.Options{Algorithm: algorithm, Optimal: true}, bestPlan}
+	}
+	return all
+}
+
+func TestSolveAgreesWithBruteForce(t *testing.T) {
+	for seed := range *propertySeeds {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			task, optimum := randomTask(t, seed)
+			for name, c := range contenders() {
+				if err := c.check(t, task, optimum); err != nil {
+					t.Errorf("%s: %v; the optimum is %v", name, err, optimum)
+				}
+			}
+		})
+	}
+}
+
+// randomTask returns a task and its optimum, which is infinite without a plan.
+func randomTask(t *testing.T, seed uint64) (*pddl.Task, float64) {
+	t.Helper()
+	text, err := tasktest.Generate(seed)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("\n%s\n%s", text.Domain, text.Problem)
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	resolved, err := text.Model()
+	if err != nil {
+		t.Fatal(err)
+	}
+	task, err := pddl.Read("domain.pddl", strings.NewReader(text.Domain), "problem.pddl", strings.NewReader(text.Problem))
+	if err != nil {
+		t.Fatal(err)
+	}
+	optimum := math.Inf(1)
+	if exact := tasktest.Optimum(resolved); exact != nil {
+		optimum, _ = exact.Float64()
+	}
+	return task, optimum
+}
+
+func (c contender) check(t *testing.T, task *pddl.Task, optimum float64) (err error) {
+	t.Helper()
+	defer func() {
+		if cause := recover(); cause != nil { // name the seed, and let the others run
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	var results []pddl.Result
+	c.options.OnPlan = func(better pddl.Result) { results = append(results, better) }
+	c.options.TimeLimit = 10 * time.Second
+	final, err := pddl.Solve(t.Context(), task, c.options)
+	if err != nil {
+		return err
+	}
+	previous := math.Inf(1)
+	for _, result := range append(results, final) {
+		if err := checkClaims(task, result, optimum); err != nil {
+			return fmt.Errorf("%w: %+v", err, result)
+		}
+		if exceeds(result.Value, previous) {
+			return fmt.Errorf("a plan of %v follows one of %v", result.Value, previous)
+		}
+		previous = result.Value
+	}
+	if c.promise >= planIfAny && final.Status == search.Unknown || c.promise == bestPlan && final.Status == search.Feasible {
+		return fmt.Errorf("it gave up: %+v", final)
+	}
+	if c.options.Weight > 1 && exceeds(final.Value, c.options.Weight*optimum) {
+		return fmt.Errorf("the value %v is beyond the weight", final.Value)
+	}
+	return nil
+}
+
+func checkClaims(task *pddl.Task, result pddl.Result, optimum float64) error {
+	proved := result.Status == search.Optimal || result.Status == search.Unsolvable
+	switch {
+	case exceeds(result.Bound, optimum):
+		return fmt.Errorf("the bound %v is wrong", result.Bound)
+	case proved && (result.Bound != result.Value || exceeds(result.Value, optimum)):
+		return fmt.Errorf("the status %s is wrong", result.Status)
+	case result.HasPlan() != (result.Plan != nil):
+		return fmt.Errorf("the status %s does not go with the plan", result.Status)
+	case !result.HasPlan():
+		return nil
+	}
+	value, err := pddl.Validate(task, "plan", strings.NewReader(strings.Join(result.Plan, "\n")))
+	if err != nil {
+		return err
+	}
+	if exceeds(value, result.Value) || exceeds(result.Value, value) || exceeds(optimum, value) {
+		return fmt.Errorf("the plan's value is %v", value)
+	}
+	return nil
+}
+
+// exceeds allows for rounding.
+func exceeds(a, b float64) bool { return a > b+1e-9 }
