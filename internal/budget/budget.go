@@ -52,7 +52,8 @@ func New(limit int64) *Budget {
 // Watch halts b when ctx ends, until the returned function is called.
 func (b *Budget) Watch(ctx context.Context) (unwatch func() bool) {
 	halt := func() {
-		if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		// A deadline may come with a cause of its own, and a cancellation may name a deadline.
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 			b.Halt(Time)
 		} else {
 			b.Halt(Interrupt)

@@ -14,6 +14,13 @@ const (
 	chunkLen  = 64
 	slabBytes = 4 << 20
 
+	// An element above bulkyBytes is a chunk by itself: a whole chunk of them
+	// could overshoot a memory limit at one stroke. The compiler settles which
+	// layout a type has.
+	bulkyBytes = 256
+
+	pointerBytes = 8
+
 	// maxLen leaves the top bit of an index free for a flag, with room to spare
 	// for what is appended before a halt takes effect.
 	maxLen = 1<<31 - 1<<24
@@ -21,9 +28,10 @@ const (
 
 // A Column is an array of T that grows at its end.
 type Column[T any] struct {
-	chunks []*[chunkLen]T
-	len    uint32
-	budget *budget.Budget
+	chunks    []*[chunkLen]T
+	bulky     []*T
+	len, room uint32
+	budget    *budget.Budget
 }
 
 // Make returns an empty column that reports its memory to b.
@@ -33,16 +41,25 @@ func Make[T any](b *budget.Budget) Column[T] { return Column[T]{budget: b} }
 func (c *Column[T]) Len() uint32 { return c.len }
 
 // At returns the address of element i, which never changes.
-func (c *Column[T]) At(i uint32) *T { return &c.chunks[i/chunkLen][i%chunkLen] }
+func (c *Column[T]) At(i uint32) *T {
+	if unsafe.Sizeof(*c.bulky[0]) > bulkyBytes {
+		return c.bulky[i]
+	}
+	return &c.chunks[i/chunkLen][i%chunkLen]
+}
 
 // Append adds an element, and returns its index.
 func (c *Column[T]) Append(element T) uint32 {
 	i := c.len
-	if int(i/chunkLen) == len(c.chunks) {
+	if i == c.room {
 		c.grow()
 	}
 	c.len++
-	c.chunks[i/chunkLen][i%chunkLen] = element
+	if unsafe.Sizeof(element) > bulkyBytes {
+		*c.bulky[i] = element
+	} else {
+		c.chunks[i/chunkLen][i%chunkLen] = element
+	}
 	return i
 }
 
@@ -50,8 +67,17 @@ func (c *Column[T]) Append(element T) uint32 {
 func (c *Column[T]) Truncate(n uint32) { c.len = n }
 
 func (c *Column[T]) grow() {
-	var element T
-	chunkBytes := chunkLen*int(unsafe.Sizeof(element)) + 8
+	if size := int(unsafe.Sizeof(*c.bulky[0])); size > bulkyBytes {
+		c.addBulky(size + pointerBytes)
+	} else {
+		c.addChunks(chunkLen*size + pointerBytes)
+	}
+	if c.len >= maxLen {
+		c.budget.Halt(budget.Memory)
+	}
+}
+
+func (c *Column[T]) addChunks(chunkBytes int) {
 	more := slabChunks(len(c.chunks), chunkBytes)
 	c.budget.Charge(more * chunkBytes)
 	if c.chunks == nil {
@@ -60,9 +86,17 @@ func (c *Column[T]) grow() {
 	for slab := Table[T](more * chunkLen); len(slab) > 0; slab = slab[chunkLen:] {
 		c.chunks = append(c.chunks, (*[chunkLen]T)(slab))
 	}
-	if c.len >= maxLen {
-		c.budget.Halt(budget.Memory)
+	c.room += uint32(more * chunkLen)
+}
+
+func (c *Column[T]) addBulky(elementBytes int) {
+	more := slabChunks(len(c.bulky), elementBytes)
+	c.budget.Charge(more * elementBytes)
+	slab := Table[T](more)
+	for i := range slab {
+		c.bulky = append(c.bulky, &slab[i])
 	}
+	c.room += uint32(more)
 }
 
 // slabChunks returns how many chunks to add: a small share of those there are,

@@ -2,7 +2,7 @@
 // novelty of a state is the size of the smallest set of its atoms that is true
 // in it for the first time (Lipovetzky and Geffner, ECAI 2012).
 //
-// Atoms are small numbers. A state lists each of its atoms once, in any order.
+// Atoms are small numbers. A state lists its atoms in any order, and may repeat them.
 package novelty
 
 import (
@@ -31,12 +31,15 @@ type Table struct {
 
 type bitset []uint64
 
+const bitsetBytes = 24 // when empty
+
 // NewTable returns an empty table of width 1 or 2.
 func NewTable(width int, b *budget.Budget) *Table { return &Table{width: width, budget: b} }
 
 // See records a state, and returns its novelty: 1, 2 or Stale. Only the sets
 // with an atom of fresh are looked at, so fresh may leave out the atoms of one
-// state that this table has seen, such as the parent.
+// state that this table has seen, such as the parent. Once the budget has
+// stopped, the answer means nothing.
 func (t *Table) See(atoms, fresh []uint32) int {
 	novelty := Stale
 	if t.width >= 2 && t.seePairs(atoms, fresh) {
@@ -65,11 +68,14 @@ func (t *Table) seePairs(atoms, fresh []uint32) (isNew bool) {
 		}
 		t.state[atom/64] |= 1 << (atom % 64)
 	}
-	if missing := int(highest) + 1 - len(t.rows); missing > 0 {
-		t.budget.Charge(missing * 24)
+	if missing := int(highest) + 1 - len(t.rows); missing > 0 && t.budget.Afford(missing*bitsetBytes) {
 		t.rows = append(t.rows, make([]bitset, missing)...)
 	}
 	for _, atom := range fresh {
+		// One state can have more pairs than the memory limit allows for.
+		if t.budget.Stopped() {
+			break
+		}
 		if atom >= denseAtoms {
 			isNew = t.seeSparse(atom, atoms) || isNew
 			continue
@@ -84,7 +90,7 @@ func (t *Table) seePairs(atoms, fresh []uint32) (isNew bool) {
 			isNew = true
 			row[w] |= unseen
 			// A pair stands in both its rows, since either atom may be the fresh one next time.
-			for ; unseen != 0; unseen &= unseen - 1 {
+			for ; unseen != 0 && !t.budget.Stopped(); unseen &= unseen - 1 {
 				t.add(&t.rows[w*64+uint32(bits.TrailingZeros64(unseen))], atom)
 			}
 		}
@@ -96,6 +102,9 @@ func (t *Table) seePairs(atoms, fresh []uint32) (isNew bool) {
 }
 
 func (t *Table) seeSparse(atom uint32, partners []uint32) (isNew bool) {
+	if t.budget.Stopped() {
+		return false
+	}
 	if t.sparse == nil {
 		t.sparse = NewTuples(2, t.budget)
 	}

@@ -40,7 +40,7 @@ func NewTuples(width int, b *budget.Budget) *Tuples {
 func (t *Tuples) See(atoms []uint32, cost float64) bool {
 	t.sorted = append(t.sorted[:0], atoms...)
 	slices.Sort(t.sorted)
-	return t.extend(0, t.sorted, t.width, float32(cost))
+	return t.extend(0, slices.Compact(t.sorted), t.width, float32(cost))
 }
 
 // extend sees the sets made of prefix and up to room of the atoms.

@@ -35,8 +35,8 @@ type recentKey struct {
 }
 
 const (
-	smallHeap = 256
-recentBits = 8
+	smallHeap  = 256
+	recentBits = 8
 	recentLen  = 1 << recentBits
 	isRun      = 1 << 31
 )
