@@ -39,7 +39,7 @@ type Config[S any] struct {
 
 	// OnPlan is told of each better plan while the search goes on.
 	OnPlan func(Outcome)
-	// OnProgress is told how things stand, up to ten times a second.
+	// OnProgress is told how things stand, up to ten times a second, without the Plan.
 	OnProgress func(Outcome)
 }
 

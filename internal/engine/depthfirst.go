@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/fathom/fathom/internal/column"
+import (
+	"math"
+
+	"github.com/fathom/fathom/internal/column"
+)
 
 // depthFirst is depth-first branch and bound: it follows the most promising move
 // first, and backs up where the bound cannot beat the best plan. It is exact on
@@ -18,6 +22,7 @@ type depthFirst[S any] struct {
 	// bestStates is the path of the best plan; it shares its first shared states with path.
 	bestStates        Store[S]
 	bestSteps, shared uint32
+	bestGoal          uint32 // its place in bestStates
 
 	memo *nodes[S]
 }
@@ -147,28 +152,40 @@ func (d *depthFirst[S]) needless(s S, g float64) bool {
 func (d *depthFirst[S]) closesCycle(s S, g float64) bool {
 	for i := range d.path.Len() {
 		if earlier := d.path.At(i); d.Equal(d.states.At(earlier.state), s) {
-			d.cycle = d.cycle || cheaper(g, earlier.g)
+			d.cycle = d.cycle || g < earlier.g && improves(earlier.g, g, d.largestCostFrom(i))
 			return true
 		}
 	}
 	return false
 }
 
-// keepPath makes the path, and then goal, the best plan.
+// largestCostFrom returns the largest cost, of either sign, on the path from a depth on.
+func (d *depthFirst[S]) largestCostFrom(depth uint32) (largest float64) {
+	for ; depth < d.path.Len(); depth++ {
+		largest = max(largest, math.Abs(d.path.At(depth).g))
+	}
+	return largest
+}
+
+// keepPath makes the path, and then goal, the best plan. A long path may not fit
+// the memory twice. The search then ends, and what was not copied stays on the stack.
 func (d *depthFirst[S]) keepPath(goal S) {
 	d.bestStates.Truncate(d.shared)
-	for ; d.shared < d.path.Len(); d.shared++ {
+	for ; d.shared < d.path.Len() && !d.budget.Stopped(); d.shared++ {
 		d.bestStates.Append(d.states.At(d.path.At(d.shared).state))
 	}
-	d.bestSteps = d.bestStates.Append(goal)
+	d.bestSteps, d.bestGoal = d.path.Len(), d.bestStates.Append(goal)
 }
 
 func (d *depthFirst[S]) BestPath() []S {
-	path := make([]S, d.bestSteps+1)
-	for i := range path {
-		path[i] = d.bestStates.At(uint32(i))
+	path := make([]S, 0, d.bestSteps+1)
+	for i := range d.bestGoal {
+		path = append(path, d.bestStates.At(i))
 	}
-	return path
+	for i := d.bestGoal; i < d.bestSteps; i++ {
+		path = append(path, d.states.At(d.path.At(i).state))
+	}
+	return append(path, d.bestStates.At(d.bestGoal))
 }
 
 func (d *depthFirst[S]) Frontier() float64 {

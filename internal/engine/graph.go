@@ -1,6 +1,9 @@
 package engine
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A graph is the part of the space that a search has reached, as a tree of the
 // cheapest paths known. It holds the pruning rules that all algorithms but the
@@ -77,8 +80,10 @@ func (gr *graph[S]) reach(parent ID, s S, hash uint64, g float64) (ID, float64) 
 // mayReopen reports whether to follow a cheaper path, through parent, to a known node.
 func (gr *graph[S]) mayReopen(id, parent ID, g float64) bool {
 	if gr.Improving && !gr.cycle {
-		for ancestor := parent; ancestor != None && !gr.cycle; ancestor = gr.nodes.At(ancestor).parent() {
-			gr.cycle = ancestor == id
+		if largest, found := gr.findAncestor(id, parent); found {
+			if gr.cycle = improves(gr.nodes.At(id).g, g, largest); !gr.cycle {
+				return false
+			}
 		}
 	}
 	// Past an improving cycle there is no cheapest path, and reopening would never end.
@@ -87,6 +92,20 @@ func (gr *graph[S]) mayReopen(id, parent ID, g float64) bool {
 	}
 	gr.undercut = min(gr.undercut, g+float64(gr.nodes.At(id).h))
 	return false
+}
+
+// findAncestor reports whether the path to last leads through id, and the largest
+// cost, of either sign, from there on.
+func (gr *graph[S]) findAncestor(id, last ID) (largest float64, found bool) {
+	for at := last; at != None; at = gr.nodes.At(at).parent() {
+		if size := math.Abs(gr.nodes.At(at).g); size > largest {
+			largest = size
+		}
+		if at == id {
+			return largest, true
+		}
+	}
+	return 0, false
 }
 
 // start reaches the start state.

@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+
 	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/internal/queue"
 )
@@ -12,7 +16,8 @@ type Guide[S any] func(s S, node, parent ID) Advice
 // Advice is what a guide says of a state.
 type Advice struct {
 	Estimate float64
-	// Preferred holds the labels of the moves that look helpful.
+	// Preferred holds the labels of the moves that look helpful. They index a
+	// table, so labels are best numbered from 0.
 	Preferred []uint32
 	// DeadEnd is a proof that no goal can be reached.
 	DeadEnd bool
@@ -24,6 +29,18 @@ type Lane struct {
 	Guide int
 	// PreferredOnly keeps out the moves that no guide prefers.
 	PreferredOnly bool
+}
+
+func checkLanes(lanes []Lane, guides int) error {
+	if !slices.ContainsFunc(lanes, func(l Lane) bool { return !l.PreferredOnly }) {
+		return errors.New("lazy search needs a lane that takes all moves")
+	}
+	for _, l := range lanes {
+		if l.Guide < 0 || l.Guide >= guides {
+			return fmt.Errorf("a lane follows guide %d, and there are %d guides", l.Guide, guides)
+		}
+	}
+	return nil
 }
 
 // lazy is greedy best-first search with deferred evaluation and alternating
@@ -119,6 +136,10 @@ func (l *lazy[S]) arrive(parent ID, s S, g float64) {
 
 	first := l.pending.Len()
 	preferredEnd := l.listMoves(s)
+	if l.budget.Stopped() {
+		l.drop(l.nodes.At(id).f()) // half expanded
+		return
+	}
 	for _, lane := range l.lanes {
 		end := l.pending.Len()
 		if lane.PreferredOnly {
@@ -150,6 +171,9 @@ func (l *lazy[S]) listMoves(s S) (preferredEnd uint32) {
 	for _, advice := range l.advice {
 		for _, label := range advice.Preferred {
 			if missing := int(label) + 1 - len(l.preferredIn); missing > 0 {
+				if !l.budget.Afford(8 * missing) {
+					return l.pending.Len()
+				}
 				l.preferredIn = append(l.preferredIn, make([]int64, missing)...)
 			}
 			l.preferredIn[label] = l.expanded
@@ -158,16 +182,24 @@ func (l *lazy[S]) listMoves(s S) (preferredEnd uint32) {
 	others := moves[:0]
 	for _, move := range moves {
 		if int(move.Label) < len(l.preferredIn) && l.preferredIn[move.Label] == l.expanded {
-			l.pending.Append(move)
+			l.postpone(move)
 		} else {
 			others = append(others, move)
 		}
 	}
 	preferredEnd = l.pending.Len()
 	for _, move := range others {
-		l.pending.Append(move)
+		l.postpone(move)
 	}
 	return preferredEnd
+}
+
+// postpone keeps a move for later, if there is a later: one state may have more
+// moves than the memory limit has room for.
+func (l *lazy[S]) postpone(move Move) {
+	if !l.budget.Stopped() {
+		l.pending.Append(move)
+	}
 }
 
 // Frontier knows nothing of the successors that are not built yet, so until all

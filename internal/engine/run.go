@@ -74,6 +74,9 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 	case IW, RewardIW:
 		r.algorithm = newIteratedWidth(r)
 	case Lazy:
+		if err := checkLanes(config.Lanes, len(config.Guides)); err != nil {
+			return Outcome{}, err
+		}
 		r.algorithm = newLazy(r)
 	default:
 		return Outcome{}, fmt.Errorf("no algorithm is called %q", config.Algorithm)
@@ -81,18 +84,18 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 
 	for steps := 1; r.wantsMore(); steps++ {
 		if r.OnPlan != nil && r.untraced {
-			if err := r.report(r.OnPlan, false); err != nil {
+			if err := r.trace(); err != nil {
 				return Outcome{}, err
 			}
+			// Plans may improve far too often for a fresh bound each time.
+			r.OnPlan(r.outcome(-infinity))
 			continue
 		}
 		if !r.algorithm.Step() {
 			break
 		}
 		if r.OnProgress != nil && steps%stepsPerClockRead == 0 {
-			if err := r.reportProgress(); err != nil {
-				return Outcome{}, err
-			}
+			r.reportProgress()
 		}
 	}
 	if err := r.trace(); err != nil {
@@ -119,33 +122,19 @@ const (
 	reportEvery       = 100 * time.Millisecond
 )
 
-func (r *run[S]) reportProgress() error {
+// reportProgress runs by the clock, so it must leave the search as it is. In
+// particular it does not trace the plan, which may lower the cost to beat.
+func (r *run[S]) reportProgress() {
 	before := time.Now()
-	if before.Before(r.nextReport) {
-		return nil
+	if before.Before(r.nextReport) || r.OnPlan != nil && r.untraced { // OnPlan must hear of a plan first
+		return
 	}
-	err := r.report(r.OnProgress, true)
+	outcome := r.outcome(r.algorithm.Frontier())
+	outcome.Plan = nil
+	r.OnProgress(outcome)
 	// Finding the bound can take a pass over all nodes: keep that to a small share of the time.
 	after := time.Now()
 	r.nextReport = after.Add(max(reportEvery, 30*after.Sub(before)))
-	return err
-}
-
-// report tells an observer how things stand. Unless asked for a fresh bound it
-// gives the last one, since plans may improve far too often for that.
-func (r *run[S]) report(observer func(Outcome), freshBound bool) error {
-	if r.OnPlan != nil && r.untraced && freshBound {
-		return nil // OnPlan must hear of the plan first
-	}
-	if err := r.trace(); err != nil {
-		return err
-	}
-	frontier := -infinity
-	if freshBound {
-		frontier = r.algorithm.Frontier()
-	}
-	observer(r.outcome(frontier))
-	return nil
 }
 
 // outcome draws the status from the books. It is the only place that claims a proof.
@@ -156,11 +145,11 @@ func (r *run[S]) outcome(frontier float64) Outcome {
 		PeakBytes: r.budget.Peak(), Elapsed: time.Since(r.started),
 	}
 	switch proved := !cheaper(o.Bound, o.Cost); {
-	case proved && o.Plan != nil:
+	case proved && o.Cost < infinity:
 		o.Status, o.Bound = Optimal, o.Cost
 	case proved:
 		o.Status = Unsolvable
-	case o.Plan != nil:
+	case o.Cost < infinity:
 		o.Status = Feasible
 	default:
 		o.Status = Unknown
@@ -195,11 +184,21 @@ func (r *run[S]) stopReason(status string) string {
 	}
 }
 
+// rounding is the share of a sum that may be put down to the arithmetic.
+const rounding = 1e-13
+
 // cheaper reports whether a is below b by more than rounding explains. Without
 // that margin, the same fractions summed in another order would reopen states.
 // It never reaches 1, so whole numbers compare exactly.
 func cheaper(a, b float64) bool {
-	return a < b && (b-a > 0.5 || b-a > 1e-13*math.Abs(b))
+	return a < b && (b-a > 0.5 || b-a > rounding*math.Abs(b))
+}
+
+// improves reports whether a cycle that is entered at one cost and left at another
+// gains more than rounding explains. That depends on the largest sum on the way
+// round: a cycle of 10000 and -10000 does not bring 0.1 back unchanged.
+func improves(entered, left, largest float64) bool {
+	return entered-left > min(0.5, rounding*largest)
 }
 
 // bound returns an admissible bound on the cost still to come after s.
