@@ -11,6 +11,12 @@ import (
 	"github.com/fathom/fathom/internal/engine"
 )
 
+// largestValue keeps the sum of any plan finite. An infinite one would pass for no plan.
+const (
+	largestValue = 1e290
+	outOfRange   = "is not a finite number within ±1e290"
+)
+
 // An adapter shows a Problem to the engine, which minimises and knows a move by
 // a label: here, its index among the moves last listed.
 type adapter[S comparable, A any] struct {
@@ -82,7 +88,7 @@ func (a *adapter[S, A]) moves(s S, moves []engine.Move) []engine.Move {
 	a.listed = a.problem.Moves(s, a.listed[:0])
 	for i := range a.listed {
 		cost := a.cost(a.listed[i].Value)
-		if !(math.Abs(cost) <= math.MaxFloat64) || cost < 0 && !a.problem.MovesCanImprove {
+		if !(math.Abs(cost) <= largestValue) || cost < 0 && !a.problem.MovesCanImprove {
 			a.refuse(s, a.listed[i])
 			break
 		}
@@ -100,16 +106,16 @@ func (a *adapter[S, A]) trace(step, steps int, label uint32) {
 
 func (a *adapter[S, A]) refuse(s S, move Move[S, A]) {
 	why := "improves the plan, but the problem does not declare MovesCanImprove"
-	if math.IsNaN(move.Value) || math.IsInf(move.Value, 0) {
-		why = "is not a finite number"
+	if !(math.Abs(move.Value) <= largestValue) {
+		why = outOfRange
 	}
 	a.fail(fmt.Errorf("move %+v from state %+v has the value %v, which %s", move.Action, s, move.Value, why))
 }
 
 func (a *adapter[S, A]) final(s S) float64 {
 	value := a.problem.Final(s)
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		a.fail(fmt.Errorf("state %+v has the final value %v, which is not a finite number", s, value))
+	if !(math.Abs(value) <= largestValue) {
+		a.fail(fmt.Errorf("state %+v has the final value %v, which %s", s, value, outOfRange))
 		return math.Inf(1)
 	}
 	return a.cost(value)

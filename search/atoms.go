@@ -1,6 +1,10 @@
 package search
 
-import "github.com/fathom/fathom/internal/budget"
+import (
+	"unsafe"
+
+	"github.com/fathom/fathom/internal/budget"
+)
 
 // atomNumbers numbers a problem's atoms from 0, in the order that they appear,
 // as the novelty tables need them.
@@ -18,7 +22,7 @@ type atomNumbers[S any] struct {
 const (
 	smallVariables = 1 << 12
 	smallValues    = 1 << 10
-	mapEntryBytes  = 48
+	mapEntryBytes  = 64 // in a map that has just grown
 )
 
 func (n *atomNumbers[S]) of(s S, numbers []uint32) []uint32 {
@@ -36,28 +40,45 @@ func (n *atomNumbers[S]) of(s S, numbers []uint32) []uint32 {
 	return numbers
 }
 
+// lookUp numbers an atom that small lacks. One state can have more atoms than the
+// memory limit allows for; the search is then over, and any number will do.
 func (n *atomNumbers[S]) lookUp(atom Atom) uint32 {
+	const anyNumber = 1
 	if uint(atom.Variable) < smallVariables && uint(atom.Value) < smallValues {
-		if missing := atom.Variable + 1 - len(n.small); missing > 0 {
-			n.small = append(n.small, make([][]uint32, missing)...)
-		}
-		values := &n.small[atom.Variable]
-		if missing := atom.Value + 1 - len(*values); missing > 0 {
-			*values = append(*values, make([]uint32, missing)...)
-			n.budget.Charge(4 * missing)
+		if !lengthen(&n.small, atom.Variable+1, n.budget) || !lengthen(&n.small[atom.Variable], atom.Value+1, n.budget) {
+			return anyNumber
 		}
 		n.count++
-		(*values)[atom.Value] = n.count
+		n.small[atom.Variable][atom.Value] = n.count
 		return n.count
 	}
 	number := n.large[atom]
 	if number == 0 {
+		if !n.budget.Afford(mapEntryBytes) {
+			return anyNumber
+		}
 		if n.large == nil {
 			n.large = map[Atom]uint32{}
 		}
 		n.count++
 		number, n.large[atom] = n.count, n.count
-		n.budget.Charge(mapEntryBytes)
 	}
 	return number
+}
+
+// lengthen gives a table at least n entries, and reports whether b could afford that.
+func lengthen[T any](table *[]T, n int, b *budget.Budget) bool {
+	old := *table
+	if n <= len(old) {
+		return true
+	}
+	n = max(n, 2*len(old))
+	entryBytes := int(unsafe.Sizeof(old[0]))
+	if !b.Afford(n * entryBytes) {
+		return false
+	}
+	*table = make([]T, n)
+	copy(*table, old)
+	b.Release(len(old) * entryBytes)
+	return true
 }

@@ -40,8 +40,7 @@ func equalAsBytes(t reflect.Type) bool {
 		return equalAsBytes(t.Elem())
 	case reflect.Struct:
 		var size uintptr
-		for i := range t.NumField() {
-			field := t.Field(i)
+		for field := range t.Fields() {
 			if field.Name == "_" || !equalAsBytes(field.Type) {
 				return false
 			}

@@ -13,7 +13,7 @@ type Options struct {
 	Width int
 
 	// Weight, above 1, makes AStar trade quality for speed: its plan costs at
-	// most Weight times the optimum.
+	// most Weight times the optimum, unless FirstPlan or a limit ends it sooner.
 	Weight float64
 
 	// Seed, unless 0, shuffles the moves of each state, which breaks ties in
@@ -26,7 +26,8 @@ type Options struct {
 
 	// MemoryLimit is in bytes. It covers the stored states and the search's
 	// own tables. Memory that a state points to is counted only where the
-	// problem has a Key, as the length of that key.
+	// problem has a Key, as the length of that key. However low the limit, a
+	// search stores its start, which takes up to 64 KiB and two states.
 	MemoryLimit int64
 
 	// ExpansionLimit caps the number of states whose moves are tried.
@@ -61,8 +62,8 @@ const (
 	BFWS Algorithm = "bfws"
 	// Greedy expands the state with the best estimate. It needs Estimate or Bound.
 	Greedy Algorithm = "greedy"
-	// BreadthFirst expands states in the order that it finds them, so its first
-	// plan has the fewest moves.
+	// BreadthFirst expands states in the order that it finds them, so its plan has
+	// the fewest moves. Until Proof, it follows better paths however long.
 	BreadthFirst Algorithm = "bfs"
 )
 

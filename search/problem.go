@@ -28,7 +28,7 @@ type Problem[S comparable, A any] struct {
 	// IsGoal reports whether a plan may end in s.
 	IsGoal func(s S) bool
 
-	// Final is added to the value of a plan that ends in s. It is finite.
+	// Final is added to the value of a plan that ends in s. It is within ±1e290.
 	Final func(s S) float64
 
 	// Maximize asks for the plan of the highest value, not the lowest.
@@ -73,7 +73,7 @@ type Problem[S comparable, A any] struct {
 type Move[S comparable, A any] struct {
 	Action A
 	Next   S
-	// Value is the move's cost or, when maximising, its reward. It is finite.
+	// Value is the move's cost or, when maximising, its reward. It is within ±1e290.
 	Value float64
 }
 

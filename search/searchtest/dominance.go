@@ -30,7 +30,7 @@ func (sp *space[S, A]) checkDominance() error {
 		pairs += int64(r.rankStart - r.groupStart)
 	}
 	if pairs > maxPairs {
-		return fmt.Errorf("Dominates would be tried on %d pairs of states: narrow them with Group, or use a smaller instance", pairs)
+		return fmt.Errorf("the problem's Dominates would be tried on %d pairs of states: narrow them with Group, or use a smaller instance", pairs)
 	}
 	for i, a := range ranking {
 		for j := a.groupStart; j < a.rankStart; j++ {
