@@ -50,6 +50,7 @@ func (g grid) neighbours(cell int32, visit func(int32)) {
 func manhattan(cell int32) float64 { return float64(2*side - 2 - cell%side - cell/side) }
 
 func (g grid) withFathom(b *testing.B) search.Summary {
+	b.Helper()
 	type move = search.Move[int32, struct{}]
 	result, err := search.Solve(b.Context(), search.Problem[int32, struct{}]{
 		Moves: func(cell int32, moves []move) []move {

@@ -64,6 +64,7 @@ func timeEach[T any](b *testing.B, inputs []T, work func(T) (generated int64)) {
 }
 
 func proveGeodes(b *testing.B, blueprint geodes.Blueprint, minutes int, algorithm search.Algorithm) geodes.Result {
+	b.Helper()
 	result, err := geodes.Solve(b.Context(), blueprint, minutes, search.Options{Algorithm: algorithm})
 	if err != nil || result.Status != search.Optimal {
 		b.Fatal(result.Status, err)
@@ -104,6 +105,7 @@ func BenchmarkBlueprintAt64Minutes(b *testing.B) {
 // BenchmarkBurrow solves both parts of the burrows that are solvable when unfolded.
 func BenchmarkBurrow(b *testing.B) {
 	prove := func(b *testing.B, start burrow.Burrow, algorithm search.Algorithm) burrow.Result {
+		b.Helper()
 		result, err := burrow.Solve(b.Context(), start, search.Options{Algorithm: algorithm})
 		if err != nil || result.Value != result.Bound {
 			b.Fatal(result.Status, err)
