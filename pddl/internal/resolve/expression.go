@@ -1,0 +1,109 @@
+package resolve
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/syntax"
+)
+
+// The functions that need no declaration.
+const (
+	totalCost = "total-cost"
+	totalTime = "total-time"
+)
+
+// maxDigits bounds the length and the exponent of a number, which is kept exactly.
+const maxDigits = 400
+
+// isBuiltIn reports whether n is the named function, with or without parentheses.
+func (r *resolver) isBuiltIn(n syntax.Node, name string) bool {
+	return r.Word(n) == name || len(r.Items(n)) == 1 && r.Head(n) == name
+}
+
+func (r *resolver) expression(n syntax.Node) model.Expression {
+	e := model.Expression{Pos: r.Pos(n)}
+	switch head := r.Head(n); {
+	case looksLikeNumber(r.Word(n)):
+		e.Number = r.number(n)
+	case head == "+" || head == "*" || head == "-" || head == "/":
+		return r.arithmetic(n)
+	case r.isBuiltIn(n, totalCost) || r.isBuiltIn(n, totalTime):
+		r.refuse(n, "costs that depend on the state (numeric fluents)")
+	default:
+		e.Operation = model.Lookup
+		e.Function, e.Terms, _ = r.functionTerm(n)
+	}
+	return e
+}
+
+func (r *resolver) arithmetic(n syntax.Node) model.Expression {
+	e := model.Expression{Pos: r.Pos(n)}
+	items := r.Items(n)
+	for _, operand := range items[1:] {
+		e.Operands = append(e.Operands, r.expression(operand))
+	}
+	switch head, operands := r.Head(n), len(e.Operands); {
+	case head == "+" && operands > 0:
+		e.Operation = model.Sum
+	case head == "*" && operands > 0:
+		e.Operation = model.Product
+	case head == "-" && operands == 1 && e.Operands[0].Number != nil:
+		e.Number, e.Operands = new(big.Rat).Neg(e.Operands[0].Number), nil
+	case head == "-" && (operands == 1 || operands == 2):
+		e.Operation = model.Minus
+	case head == "/" && operands == 2:
+		e.Operation = model.Quotient
+	default:
+		r.errorf(n, "%s cannot take %s", r.Quote(items[0]), count(operands, "operand"))
+	}
+	return e
+}
+
+// functionTerm reads a function and its arguments. One without any needs no parentheses.
+func (r *resolver) functionTerm(n syntax.Node) (function int, terms []model.Term, ok bool) {
+	name := r.headOrSelf(n)
+	function, declared := r.functions.index[r.Word(name)]
+	switch {
+	case !isName(r.Word(name)) || !declared && looksLikeNumber(r.Word(name)):
+		r.expected("a number or a function", n)
+	case r.Word(name) == totalCost:
+		r.errorf(name, "%s takes no arguments", r.Quote(name))
+	case !declared:
+		r.undeclared("function", name, r.functionHints)
+	case n.IsList():
+		terms, ok = r.arguments(n, r.functions.parameters[function])
+	case len(r.functions.parameters[function]) > 0:
+		r.errorf(name, "%s takes %s but has 0", r.Quote(name), count(len(r.functions.parameters[function]), "argument"))
+	default:
+		ok = true
+	}
+	return function, terms, ok
+}
+
+func looksLikeNumber(word string) bool {
+	return strings.ContainsAny(word, "0123456789") && word[0] != 'e' && strings.Trim(word, "0123456789+-.e") == ""
+}
+
+// number returns the value of a decimal number, or nil after a mistake.
+func (r *resolver) number(n syntax.Node) *big.Rat {
+	word := r.Word(n)
+	if whole, err := strconv.ParseInt(word, 10, 64); err == nil {
+		return new(big.Rat).SetInt64(whole)
+	}
+	if looksLikeNumber(word) {
+		_, written, _ := strings.Cut(word, "e")
+		// A malformed exponent gives 0 and is caught below; a huge one gives the largest int.
+		if exponent, _ := strconv.Atoi(written); len(word) > maxDigits || exponent > maxDigits || exponent < -maxDigits {
+			r.errorf(n, "the number %s is past the limit of %d digits", r.Quote(n), maxDigits)
+			return nil
+		}
+		if value, ok := new(big.Rat).SetString(word); ok {
+			return value
+		}
+	}
+	r.expected("a number", n)
+	return nil
+}

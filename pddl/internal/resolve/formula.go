@@ -1,0 +1,85 @@
+package resolve
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/syntax"
+)
+
+func (r *resolver) formula(n syntax.Node) model.Formula {
+	f := model.Formula{Pos: r.Pos(n)}
+	switch operator := r.operator(n); operator {
+	case "and":
+		f.Parts = r.parts(r.Items(n)[1:])
+	case "or":
+		f.Connective, f.Parts = model.Or, r.parts(r.Items(n)[1:])
+	case "not":
+		if operands, ok := r.operands(n, 1, "(not CONDITION)"); ok {
+			f.Connective, f.Parts = model.Not, r.parts(operands)
+		}
+	case "imply":
+		if operands, ok := r.operands(n, 2, "(imply CONDITION CONDITION)"); ok {
+			f.Connective, f.Parts = model.Imply, r.parts(operands)
+		}
+	case "exists":
+		return r.quantified(n, model.Exists, "(exists (VARIABLES) CONDITION)")
+	case "forall":
+		return r.quantified(n, model.ForAll, "(forall (VARIABLES) CONDITION)")
+	case "=":
+		if operands, ok := r.operands(n, 2, "(= TERM TERM)"); ok {
+			f.Connective, f.Atom.Terms = model.Equal, r.equality(n, operands)
+		}
+	case "<", ">", "<=", ">=":
+		r.refuse(n, numericConditions)
+	default:
+		if n.IsList() && len(r.Items(n)) == 0 {
+			break
+		}
+		if atom, ok := r.atom(n, "a condition"); ok {
+			f.Connective, f.Atom = model.Holds, atom
+		}
+	}
+	return f
+}
+
+func (r *resolver) parts(operands []syntax.Node) []model.Formula {
+	parts := r.formulas.take(len(operands))
+	for i, operand := range operands {
+		parts[i] = r.formula(operand)
+	}
+	return parts
+}
+
+func (r *resolver) quantified(n syntax.Node, quantifier model.Connective, form string) model.Formula {
+	f := model.Formula{Pos: r.Pos(n)}
+	if operands, ok := r.operands(n, 2, form); ok {
+		r.quantify(operands[0], func(variables []int) {
+			f.Connective, f.Variables, f.Parts = quantifier, variables, r.parts(operands[1:])
+		})
+	}
+	return f
+}
+
+func (r *resolver) equality(n syntax.Node, operands []syntax.Node) []model.Term {
+	if slices.ContainsFunc(operands, r.isNumeric) {
+		r.refuse(n, numericConditions)
+		return nil
+	}
+	terms := r.terms.take(len(operands))
+	for i, operand := range operands {
+		terms[i], _, _ = r.term(operand)
+	}
+	return terms
+}
+
+// isNumeric tells an expression from a term. An object may be named like a number.
+func (r *resolver) isNumeric(n syntax.Node) bool {
+	word := r.Word(n)
+	if isVariable(word) {
+		return false
+	}
+	_, isObject := r.objects.index[word]
+	_, isFunction := r.functions.index[word]
+	return n.IsList() || !isObject && (isFunction || word == totalCost || looksLikeNumber(word))
+}

@@ -1,0 +1,138 @@
+package resolve
+
+import (
+	"encoding/binary"
+	"math/big"
+	"slices"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/syntax"
+)
+
+// An initialState remembers what was said, to catch contradictions.
+type initialState struct {
+	denied map[string]syntax.Node
+	values map[string]*big.Rat
+}
+
+// groundKey identifies a predicate or a function with its arguments.
+func groundKey(symbol int, terms []model.Term) string {
+	key := binary.AppendVarint(make([]byte, 0, 32), int64(symbol))
+	for _, term := range terms {
+		key = binary.AppendVarint(key, int64(term))
+	}
+	return string(key)
+}
+
+func (r *resolver) initialState(problem *definition) {
+	state := initialState{denied: map[string]syntax.Node{}, values: map[string]*big.Rat{}}
+	r.each(problem, ":init", func(section syntax.Node) {
+		r.task.Init = slices.Grow(r.task.Init, len(r.Items(section)))
+		r.facts(state, r.Items(section)[1:])
+	})
+	if len(state.denied) == 0 {
+		return
+	}
+	for _, fact := range r.task.Init {
+		key := groundKey(fact.Predicate, fact.Terms)
+		if denial, found := state.denied[key]; found {
+			r.errorf(denial, "%s is said to be both true and false", source.Quote(r.task.AtomString(fact, nil)))
+			delete(state.denied, key)
+		}
+	}
+}
+
+func (r *resolver) facts(state initialState, list []syntax.Node) {
+	for _, n := range list {
+		switch operator, items := r.operator(n), r.Items(n); {
+		case operator == "and":
+			r.facts(state, items[1:])
+		case operator == "not":
+			if operands, ok := r.operands(n, 1, "(not ATOM)"); ok {
+				if atom, ok := r.basicAtom(operands[0], "a fact"); ok {
+					state.denied[groundKey(atom.Predicate, atom.Terms)] = n
+				}
+			}
+		case operator == "=":
+			if operands, ok := r.operands(n, 2, "(= (FUNCTION OBJECTS) NUMBER)"); ok {
+				r.value(state, operands[0], operands[1])
+			}
+		case operator == "or":
+			r.refuse(n, uncertainty)
+		case len(items) == 3 && items[2].IsList() && r.Head(n) == "at" && looksLikeNumber(r.Word(items[1])):
+			r.refuse(n, "timed initial literals")
+		default:
+			if atom, ok := r.basicAtom(n, "a fact"); ok {
+				r.task.Init = append(r.task.Init, atom)
+			}
+		}
+	}
+}
+
+func (r *resolver) value(state initialState, target, written syntax.Node) {
+	number := r.number(written)
+	if number == nil {
+		return
+	}
+	name := r.headOrSelf(target)
+	// The key of total-cost is empty.
+	var key string
+	if r.isBuiltIn(target, totalCost) {
+		r.task.StartCost = number
+	} else {
+		if _, declared := r.functions.index[r.Word(name)]; !declared && isName(r.Word(name)) && r.Word(name) != totalCost {
+			if r.warnings < maxWarnings && r.isNew("unused function", r.Word(name)) {
+				r.warnf(name, "the value of the undeclared function %s is ignored%s", r.Quote(name), r.hint(name, r.functionHints))
+			}
+			return
+		}
+		function, terms, ok := r.functionTerm(target)
+		if !ok {
+			return
+		}
+		if key = groundKey(function, terms); state.values[key] == nil {
+			objects := make([]model.Object, len(terms))
+			for i, term := range terms {
+				objects[i] = model.Object(term)
+			}
+			r.task.Values = append(r.task.Values, model.Value{Function: function, Objects: objects, Number: number, Pos: r.Pos(target)})
+		}
+	}
+	if earlier := state.values[key]; earlier != nil && earlier.Cmp(number) != 0 {
+		r.errorf(written, "%s already has another value for these arguments", r.Quote(name))
+	}
+	state.values[key] = number
+}
+
+func (r *resolver) goal(section syntax.Node) {
+	if operands, ok := r.operands(section, 1, "(:goal (and CONDITION ...))"); ok {
+		formula := r.formula(operands[0])
+		r.task.Goal = model.Goal{Formula: formula, Variables: r.scope.finish()}
+	}
+}
+
+func (r *resolver) metric(section syntax.Node) {
+	operands, ok := r.operands(section, 2, "(:metric minimize (total-cost))")
+	if !ok {
+		return
+	}
+	direction, measure := r.Word(operands[0]), operands[1]
+	switch {
+	case direction != "minimize" && direction != "maximize":
+		r.expected(`"minimize" or "maximize"`, operands[0], "minimize", "maximize")
+	case direction == "minimize" && r.isBuiltIn(measure, totalCost):
+		r.task.Priced = true
+	case direction == "minimize" && r.isBuiltIn(measure, totalTime):
+	case r.isMisspeltCost(measure):
+		r.undeclared("function", r.headOrSelf(measure), r.functionHints)
+	default:
+		r.refuse(section, `metrics other than "minimize (total-cost)" and "minimize (total-time)"`)
+	}
+}
+
+// isMisspeltCost reports whether a metric is a lone function that nothing declares.
+func (r *resolver) isMisspeltCost(measure syntax.Node) bool {
+	name := r.Word(r.headOrSelf(measure))
+	return len(r.Items(measure)) <= 1 && isName(name) && !looksLikeNumber(name) && name != "reward" && !slices.Contains(r.functionHints, name)
+}

@@ -1,0 +1,101 @@
+// Package resolve turns the text of a domain and a problem into a model.Task: it
+// looks up every name, checks types, and refuses what the model cannot express.
+//
+// All declarations of both files are read before anything that uses them, so
+// sections may come in any order. A mistake is recorded and reading goes on, with
+// a placeholder that is never seen because no task is returned.
+package resolve
+
+import (
+	"math/big"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/syntax"
+)
+
+type resolver struct {
+	*syntax.Tree // the file being read
+	report
+	task *model.Task
+
+	types      hierarchy
+	objects    names
+	actions    names
+	predicates symbols
+	functions  symbols
+	// functionHints are the functions, built-in ones included.
+	functionHints []string
+	// objectTypes holds the type that each object is first declared with.
+	objectTypes []int
+	// constants counts the objects that the domain itself declares.
+	constants int
+	// inProblem is set while the initial state and the goal are read.
+	inProblem bool
+
+	scope    scope
+	terms    slab[model.Term]
+	formulas slab[model.Formula]
+}
+
+// Task reads a domain and a problem. It returns a task and its warnings, or an
+// error that shows the warnings too.
+func Task(domainFile, problemFile *source.File) (*model.Task, source.Diagnostics, error) {
+	r := &resolver{task: &model.Task{StartCost: new(big.Rat)}, types: newHierarchy()}
+	domain, problem := r.definition(domainFile, "domain"), r.definition(problemFile, "problem")
+	// A section that cannot be read would make its names look undeclared.
+	if r.mistakes == 0 && !r.namesUnknown {
+		r.declare(domain, problem)
+		if !r.namesUnknown {
+			r.define(domain, problem)
+		}
+	}
+	warnings, err := r.finish(domainFile)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.task, warnings, nil
+}
+
+func (r *resolver) declare(domain, problem *definition) {
+	r.checkDomainName(domain, problem)
+	r.each(domain, ":requirements", r.requirements)
+	r.each(problem, ":requirements", r.requirements)
+	r.each(domain, ":types", r.declareTypes)
+	r.each(domain, ":constants", r.declareObjects)
+	r.constants = len(r.objects.list)
+	r.each(problem, ":objects", r.declareObjects)
+	r.task.Objects = r.objects.list
+	r.each(domain, ":predicates", r.declarePredicates)
+	r.each(domain, ":functions", r.declareFunctions)
+	r.functionHints = append([]string{totalCost, totalTime}, r.functions.list...)
+	r.each(domain, ":derived", r.declareDerived)
+}
+
+func (r *resolver) define(domain, problem *definition) {
+	r.each(domain, ":derived", r.rule)
+	r.stratify()
+	r.task.Actions = make([]model.Action, 0, len(domain.sections[":action"]))
+	r.each(domain, ":action", r.action)
+
+	r.inProblem = true
+	r.initialState(problem)
+	r.each(problem, ":goal", r.goal)
+	r.each(problem, ":metric", r.metric)
+}
+
+// A slab cuts small slices from large ones, to save an allocation for each.
+type slab[T any] struct{ free []T }
+
+func (s *slab[T]) take(length int) []T {
+	const chunk = 256
+	if length > len(s.free) {
+		if length > chunk/4 {
+			return make([]T, length)
+		}
+		s.free = make([]T, chunk)
+	}
+	taken := s.free[:length:length]
+	s.free = s.free[length:]
+	return taken
+}

@@ -1,0 +1,210 @@
+package syntax
+
+import (
+	"iter"
+	"math"
+	"strings"
+
+	"github.com/fathom/fathom/internal/source"
+)
+
+// A wrong parenthesis shows only at the next keyword, often many lines on. So the
+// text since the last sound keyword is searched for an item that its list cannot
+// hold, or whose indentation says that it belongs to another.
+
+// A place is an item with its list, and the list around that.
+type place struct {
+	outer, list Node
+	index       int
+}
+
+// blameMissing reports a list that is still open when something arrives.
+func (p *parser) blameMissing(arrival string) *source.Diagnostic {
+	innermost := p.open[len(p.open)-1].start
+	p.closeAll()
+	var unclosed Node
+	var byLayout *source.Diagnostic
+	for at := range p.places() {
+		items := p.Items(at.list)
+		item := items[at.index]
+		if item.start == innermost {
+			unclosed = item
+		}
+		if item.start <= p.anchor {
+			continue
+		}
+		if at.index == 0 && at.list != p.Root && p.Head(item) != "" {
+			return p.Pos(at.list).Errorf(`extra "(" before %s`, p.Quote(item))
+		}
+		if at.index == 0 {
+			continue
+		}
+		if p.overflows(at) {
+			if byLayout != nil {
+				return byLayout
+			}
+			return p.missingAt(items[at.index-1].end, at.list, p.Quote(item))
+		}
+		if byLayout == nil && at.list.start > p.anchor && p.isOutdented(at) {
+			byLayout = p.missingAt(items[at.index-1].end, at.list, p.Quote(item))
+		}
+	}
+	if byLayout != nil {
+		return byLayout
+	}
+	return p.missingAt(unclosed.end, unclosed, arrival)
+}
+
+func (p *parser) missingAt(offset int32, list Node, arrival string) *source.Diagnostic {
+	return p.File.At(int(offset)).Errorf(`missing ")": %s of line %d is still open at %s`, p.Quote(list), p.Pos(list).Line(), arrival)
+}
+
+// blameExtra reports lists that ended too soon. With no better clue, the
+// parenthesis at offset is to blame.
+func (p *parser) blameExtra(offset int32, consequence string) *source.Diagnostic {
+	p.closeAll()
+	for at := range p.places() {
+		items := p.Items(at.list)
+		item := items[at.index]
+		if item.start <= p.anchor && p.Word(item) != "define" {
+			continue
+		}
+		if p.lacksOpening(at) {
+			return p.Pos(item).Errorf(`missing "(" before %s`, p.Quote(item))
+		}
+		if at.index == 0 {
+			continue
+		}
+		if before := items[at.index-1]; before.IsList() && (p.isStray(at) || p.continues(before, item)) {
+			return p.File.At(int(before.end-1)).Errorf(`extra ")": it ends %s of line %d before %s`, p.Quote(before), p.Pos(before).Line(), p.Quote(item))
+		}
+	}
+	return p.File.At(int(offset)).Errorf(`extra ")": %s`, consequence)
+}
+
+// places yields every item, in the order of the text.
+func (p *parser) places() iter.Seq[place] {
+	return func(yield func(place) bool) { p.walk(p.Root, p.Root, yield) }
+}
+
+func (p *parser) walk(outer, list Node, yield func(place) bool) bool {
+	for index, item := range p.Items(list) {
+		if !yield(place{outer, list, index}) || !p.walk(list, item, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// mostOperands returns how many operands a list with this head can have, if any
+// of them may be a list. An atom has none.
+func mostOperands(head string) int {
+	switch head {
+	case "not":
+		return 1
+	case "imply", "when", "forall", "exists", "=", "<", ">", "<=", ">=", "-", "/",
+		"increase", "decrease", "assign", "scale-up", "scale-down":
+		return 2
+	case "", "and", "or", "+", "*", "define", "preference":
+		return math.MaxInt
+	}
+	if head[0] == ':' {
+		return math.MaxInt
+	}
+	return 0
+}
+
+// overflows reports whether an item is a list for which its own list has no room.
+func (p *parser) overflows(at place) bool {
+	items, head := p.Items(at.list), p.Head(at.list)
+	if at.list == p.Root || !items[at.index].IsList() || p.Head(items[at.index]) == "either" {
+		return false
+	}
+	if timed := head == "at" || head == "over"; timed && at.index == 2 && isTime(p.Word(items[1])) {
+		return false
+	}
+	return at.index > mostOperands(head)
+}
+
+func isTime(word string) bool {
+	return word == "start" || word == "end" || word == "all" || strings.Trim(word, "0123456789.") == ""
+}
+
+// lacksOpening reports whether an item is a word where only a list can stand.
+func (p *parser) lacksOpening(at place) bool {
+	items := p.Items(at.list)
+	if items[at.index].IsList() {
+		return false
+	}
+	if at.list == p.Root {
+		return p.Word(items[at.index]) == "define"
+	}
+	if at.index == 0 {
+		return false
+	}
+	switch p.Word(items[at.index-1]) {
+	case ":parameters", ":precondition", ":effect":
+		return true
+	}
+	switch p.Head(at.list) {
+	case "and", "or", "not", "imply", "when", "forall", "exists", ":predicates", ":init", ":goal":
+		return true
+	}
+	return false
+}
+
+// isStray reports whether an item fell out of the list before it, into one that
+// cannot hold it.
+func (p *parser) isStray(at place) bool {
+	item := p.Items(at.list)[at.index]
+	switch p.Head(at.list) {
+	case "define":
+		return !strings.HasPrefix(p.Head(item), ":")
+	case ":action":
+		return !strings.HasPrefix(p.Word(item), ":")
+	case ":goal":
+		return true
+	}
+	return at.list == p.Root && p.Head(item) != "define"
+}
+
+// continues reports whether item is lined up with the operands of the list before it.
+func (p *parser) continues(before, item Node) bool {
+	column, startsLine := p.column(item)
+	if !startsLine || before.count < 2 || mostOperands(p.Head(before)) == 0 {
+		return false
+	}
+	operandColumn, _ := p.column(p.Items(before)[before.count-1])
+	return column == operandColumn
+}
+
+// isOutdented reports whether an item is lined up with its own list, in a file
+// that does indent lists within lists.
+func (p *parser) isOutdented(at place) bool {
+	column, startsLine := p.column(p.Items(at.list)[at.index])
+	if !startsLine {
+		return false
+	}
+	listColumn, _ := p.column(at.list)
+	outerColumn, _ := p.column(at.outer)
+	return column == listColumn && column != outerColumn
+}
+
+// column returns where n stands in its line, and whether it comes first there.
+// Far into a long line layout means nothing, and the column is -1.
+func (p *parser) column(n Node) (column int, startsLine bool) {
+	const tabWidth, farthest = 8, 200
+	before := p.folded[max(0, n.start-farthest):n.start]
+	lineStart := strings.LastIndexAny(before, "\r\n") + 1
+	if lineStart == 0 && len(before) == farthest {
+		return -1, false
+	}
+	for _, r := range before[lineStart:] {
+		if r == '\t' {
+			column += tabWidth - column%tabWidth
+		} else {
+			column++
+		}
+	}
+	return column, strings.TrimSpace(before[lineStart:]) == ""
+}

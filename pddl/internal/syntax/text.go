@@ -1,0 +1,72 @@
+package syntax
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// fold puts text in lower case without moving any offset: the few letters whose
+// lower case has another length stay as they are.
+func fold(text string) string {
+	folded := []byte(text)
+	for offset, b := range folded {
+		switch {
+		case b-'A' <= 'Z'-'A':
+			folded[offset] = b + ('a' - 'A')
+		case b >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(text[offset:])
+			if lower := unicode.ToLower(r); utf8.RuneLen(lower) == size {
+				utf8.EncodeRune(folded[offset:], lower)
+			}
+		}
+	}
+	return string(folded)
+}
+
+// endOfDOSFile is the Ctrl-Z with which old editors end a file.
+const endOfDOSFile = 0x1a
+
+// isBlank takes in the invisible characters that come along when text is copied
+// from a web page.
+func isBlank(r rune) bool {
+	return unicode.IsSpace(r) || r == endOfDOSFile || unicode.Is(unicode.Cf, r)
+}
+
+// wordEnd returns the end of the word that starts at start, or start if none can.
+func wordEnd(text string, start int) int {
+	end := start
+	switch text[start] {
+	case '?':
+		end++
+	case '-':
+		// No name starts with a dash, so "-peg" is two words; "-4" is one.
+		if end++; end == len(text) || strings.IndexByte("0123456789.", text[end]) < 0 {
+			return end
+		}
+	}
+	for end < len(text) {
+		switch b := text[end]; {
+		case b > '?' && b < unicode.MaxASCII:
+			end++
+		case b >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(text[end:])
+			if isBlank(r) || unicode.IsControl(r) {
+				return end
+			}
+			end += size
+		case b <= ' ', b == '(', b == ')', b == ';', b == '?', b == unicode.MaxASCII:
+			return end
+		default:
+			end++
+		}
+	}
+	return end
+}
+
+func lineEnd(text string, offset int) int {
+	for offset < len(text) && text[offset] != '\n' && text[offset] != '\r' {
+		offset++
+	}
+	return offset
+}

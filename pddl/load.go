@@ -1,0 +1,76 @@
+// Package pddl reads, solves and validates planning tasks written in PDDL.
+//
+// It reads all of classical PDDL: STRIPS, types, equality, negation, disjunction,
+// quantifiers, conditional effects, derived predicates and action costs. A mistake
+// in a file is reported with its position, and a construct outside that language
+// is refused by name; neither is ever skipped.
+//
+// [Load] or [Read] makes a [Task] of a domain and a problem, and [Solve] searches
+// it for a plan.
+package pddl
+
+import (
+	"io"
+	"os"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/resolve"
+)
+
+// maxFileMiB also keeps every offset within 32 bits.
+const maxFileMiB = 256
+
+// ErrUnsupported is found by [errors.Is] in an error that refuses legal PDDL, such
+// as a durative action. It is not found if the files also hold a plain mistake.
+var ErrUnsupported = resolve.ErrUnsupported
+
+// A Task is a domain with a problem, read and checked. It never changes, so
+// goroutines may share it.
+type Task struct {
+	model    *model.Task
+	warnings source.Diagnostics
+}
+
+// Load reads a task from two files. An error lists the first few mistakes and
+// warnings, each as "path:line:column: message" above its line and a caret.
+func Load(domainPath, problemPath string) (*Task, error) {
+	domain, err := os.Open(domainPath)
+	if err != nil {
+		return nil, source.Unreadable(domainPath, err)
+	}
+	defer domain.Close()
+	problem, err := os.Open(problemPath)
+	if err != nil {
+		return nil, source.Unreadable(problemPath, err)
+	}
+	defer problem.Close()
+	return Read(domainPath, domain, problemPath, problem)
+}
+
+// Read is like [Load] for any readers. The names stand for them in messages.
+func Read(domainName string, domain io.Reader, problemName string, problem io.Reader) (*Task, error) {
+	domainFile, err := source.Read(domainName, domain, maxFileMiB)
+	if err != nil {
+		return nil, err
+	}
+	problemFile, err := source.Read(problemName, problem, maxFileMiB)
+	if err != nil {
+		return nil, err
+	}
+	resolved, warnings, err := resolve.Task(domainFile, problemFile)
+	if err != nil {
+		return nil, err
+	}
+	return &Task{model: resolved, warnings: warnings}, nil
+}
+
+// Warnings describes, in the form of errors, the first ten oddities in the files
+// whose meaning was clear enough to go on.
+func (t *Task) Warnings() []string {
+	var messages []string
+	for _, warning := range t.warnings {
+		messages = append(messages, warning.Error())
+	}
+	return messages
+}
