@@ -52,13 +52,8 @@ func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], opt
 	if err := check(problem, options); err != nil {
 		return Result[S, A]{}, fmt.Errorf("search: %w", err)
 	}
-	if options.TimeLimit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, options.TimeLimit)
-		defer cancel()
-	}
-	b := budget.New(options.MemoryLimit)
-	defer b.Watch(ctx)()
+	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
+	defer release()
 
 	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm, listed: make([]Move[S, A], 0, 8)}
 	config := configure[S](options)

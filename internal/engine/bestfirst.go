@@ -17,8 +17,9 @@ type bestFirst[S any] struct {
 	*graph[S]
 	open *queue.Queue
 	push visitor[S]
-	// prepare, if set, is called with each node before it is expanded.
-	prepare func(id ID)
+	// prepare, if set, is called with each node before it is expanded, and returns
+	// false for a dead end.
+	prepare func(id ID) bool
 }
 
 func newBestFirst[S any](r *run[S]) *bestFirst[S] {
@@ -32,7 +33,7 @@ func newBestFirst[S any](r *run[S]) *bestFirst[S] {
 	case BFWS:
 		order := newWidthOrder(b.graph)
 		b.push = func(id ID, s S, g, h float64) { b.open.Push(order.key(s, g, h), id) }
-		b.prepare = order.setParent
+		b.prepare = order.enter
 	default:
 		b.push = func(id ID, _ S, _, _ float64) { b.open.Push(0, id) }
 	}
@@ -66,10 +67,7 @@ func (b *bestFirst[S]) Step() bool {
 		b.contented = !b.keysAreBounds()
 		return false
 	}
-	if id := b.open.Pop(); b.take(id) {
-		if b.prepare != nil {
-			b.prepare(id)
-		}
+	if id := b.open.Pop(); b.take(id) && (b.prepare == nil || b.prepare(id)) {
 		b.expandNode(id, b.push)
 	}
 	return true

@@ -7,59 +7,103 @@ import (
 	"github.com/fathom/fathom/internal/queue"
 )
 
+// A Compass tells best-first width search where a state stands. It may depend on the path.
+type Compass[S any] interface {
+	// Enter is told of each node that is about to be expanded. It returns false only
+	// if no goal can be reached from there.
+	Enter(s S, node, parent ID) (alive bool)
+	// Locate places a successor of the node entered last, given its fresh atoms; or,
+	// given none, that node itself.
+	Locate(s S, fresh []uint32) (estimate float64, region uint64)
+}
+
 // widthOrder is the key of best-first width search (Lipovetzky and Geffner, AAAI
 // 2017): novelty, then estimate, then cost. A state's novelty is measured only
-// against states with the same estimate, so progress makes everything new again.
-// It needs Atoms, and prunes nothing.
+// against the states of its region, by default those with the same estimate, so
+// progress makes everything new again. It needs Atoms.
 type widthOrder[S any] struct {
 	*graph[S]
-	tables map[float64]*novelty.Table
-	parent novelty.Parent
-	// parentTable is the table that has seen the parent.
-	parentTable *novelty.Table
-	atoms       []uint32
+	atoms   atomReader[S]
+	regions *regions
+	counts  map[uint64]*novelty.Counts
+	// home is the region of the parent, and homeTable its table.
+	home      uint64
+	homeTable *novelty.Table
+	// admitted is the key of the state that was just let in.
+	admitted    queue.Key
+	hasAdmitted bool
 }
-
-// tableBytes is about what an empty table takes, with its entry in the map.
-const tableBytes = 192
 
 func newWidthOrder[S any](gr *graph[S]) *widthOrder[S] {
-	return &widthOrder[S]{graph: gr, tables: map[float64]*novelty.Table{}}
+	w := &widthOrder[S]{graph: gr, atoms: atomReader[S]{space: &gr.Space}, regions: newRegions(gr.Width, gr.budget), counts: map[uint64]*novelty.Counts{}}
+	if gr.DropStale {
+		gr.admit = func(s S, g, h float64) bool {
+			w.admitted, w.hasAdmitted = w.judge(s, g, h)
+			return w.hasAdmitted
+		}
+	}
+	return w
 }
 
-func (w *widthOrder[S]) setParent(id ID) {
+func (w *widthOrder[S]) enter(id ID) (alive bool) {
 	s, n := w.nodes.states.At(id), w.nodes.At(id)
-	w.atoms = w.Atoms(s, w.atoms[:0])
-	w.parent.Set(w.atoms)
-	w.parentTable = w.tables[level(w.promise(s, n.g, float64(n.h)))]
+	if w.Compass != nil && !w.Compass.Enter(s, id, n.parent()) {
+		return false
+	}
+	_, w.home = w.locate(s, n.g, float64(n.h), nil)
+	w.homeTable = w.regions.table(w.home)
+	if !w.atoms.hasParent {
+		atoms := w.atoms.of(s)
+		w.homeTable.See(atoms, atoms)
+	}
+	w.atoms.setParent(s)
+	return true
+}
+
+func (w *widthOrder[S]) locate(s S, g, h float64, fresh []uint32) (estimate float64, region uint64) {
+	if w.Compass != nil {
+		return w.Compass.Locate(s, fresh)
+	}
+	estimate = w.promise(s, g, h)
+	// Keep 8 significant bits. If every state had a region of its own, every state would be novel.
+	return estimate, math.Float64bits(estimate) >> 45
 }
 
 func (w *widthOrder[S]) key(s S, g, h float64) queue.Key {
-	// The bound as stored, so that setParent finds the same table.
-	promise := w.promise(s, g, float64(roundDown(h)))
-	table := w.tables[level(promise)]
-	if table == nil {
-		width := 2
-		if w.Width == 1 {
-			width = 1
-		}
-		table = novelty.NewTable(width, w.budget)
-		w.tables[level(promise)] = table
-		w.budget.Charge(tableBytes)
+	if w.hasAdmitted {
+		w.hasAdmitted = false
+		return w.admitted
 	}
-	w.atoms = w.Atoms(s, w.atoms[:0])
-	fresh := w.atoms
-	if table == w.parentTable {
-		fresh = w.parent.Fresh(w.atoms)
-	}
-	return queue.MakeKey(promise, g).Behind(table.See(w.atoms, fresh))
+	key, _ := w.judge(s, g, h)
+	return key
 }
 
-// level rounds an estimate to 8 significant bits. If every state had an estimate
-// of its own, every state would be novel.
-func level(estimate float64) float64 {
-	if math.IsNaN(estimate) {
-		return 0
+func (w *widthOrder[S]) judge(s S, g, h float64) (_ queue.Key, isNovel bool) {
+	if !w.atoms.hasParent {
+		return 0, true // the start, which enter records
 	}
-	return math.Float64frombits(math.Float64bits(estimate) &^ (1<<45 - 1))
+	fresh := w.atoms.freshOf(s)
+	// The bound as stored, so that enter finds the same region.
+	estimate, region := w.locate(s, g, float64(roundDown(h)), fresh)
+	var n int
+	switch {
+	case w.Counts:
+		return queue.MakeKey(float64(w.countsOf(region).See(w.atoms.all(s), w.budget)), estimate), true
+	case region == w.home:
+		n = w.atoms.showTo(w.homeTable, s, fresh)
+	default:
+		atoms := w.atoms.all(s)
+		n = w.regions.table(region).See(atoms, atoms)
+	}
+	return queue.MakeKey(estimate, g).Behind(n), n != novelty.Stale
+}
+
+func (w *widthOrder[S]) countsOf(region uint64) *novelty.Counts {
+	counts := w.counts[region]
+	if counts == nil {
+		counts = &novelty.Counts{}
+		w.counts[region] = counts
+		w.budget.Charge(tableBytes)
+	}
+	return counts
 }

@@ -23,15 +23,25 @@ type Config[S any] struct {
 	Algorithm Algorithm
 	// FirstPlan ends the search at any plan, and so spares it the reopening of states.
 	FirstPlan bool
-	// Weight multiplies the bound in the order of AStar; 0 means 1.
+	// Weight multiplies the bound in the order of AStar, where 0 means 1. Lazy search
+	// orders by cost plus weighted estimate if it is set, else by estimate alone.
 	Weight float64
 	// WithinWeight ends AStar once its plan is within Weight of the optimum.
 	WithinWeight bool
-	// Width asks IW for a single pass, and caps the novelty that BFWS tells apart.
+	// Width asks IW for a single pass, and caps the novelty that BFWS and Lazy tell apart.
 	Width int
+	// Compass, if set, places the states of BFWS, in the stead of their estimates.
+	Compass Compass[S]
+	// DropStale makes BFWS drop the states that are not novel, and so incomplete.
+	DropStale bool
+	// Counts makes BFWS measure novelty by how rarely a state's rarest atom was seen.
+	Counts bool
 	// Guides and Lanes order Lazy search.
 	Guides []Guide[S]
 	Lanes  []Lane
+	// Ceiling, if set, returns the cost of a plan that is known elsewhere. The search
+	// looks only for cheaper ones, so its bound goes no higher.
+	Ceiling func() float64
 	// Seed, unless 0, shuffles the moves of each state.
 	Seed uint64
 	// ExpansionLimit, unless 0, caps the expansions.
@@ -66,3 +76,18 @@ const (
 	StopPruned = "pruned"
 	StopCycle  = "cycle"
 )
+
+// StatusOf returns the status that follows from the cost of the best plan and a
+// bound on all plans. It is the only place that claims a proof.
+func StatusOf(cost, bound float64) string {
+	switch proved := !cheaper(bound, cost); {
+	case proved && cost < infinity:
+		return Optimal
+	case proved:
+		return Unsolvable
+	case cost < infinity:
+		return Feasible
+	default:
+		return Unknown
+	}
+}

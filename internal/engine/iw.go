@@ -25,15 +25,14 @@ type iteratedWidth[S any] struct {
 	// One of these two judges novelty.
 	table  *novelty.Table
 	tuples *novelty.Tuples
-	parent novelty.Parent
-	atoms  []uint32
+	atoms  atomReader[S]
 }
 
 func newIteratedWidth[S any](r *run[S]) *iteratedWidth[S] {
-	w := &iteratedWidth[S]{graph: newGraph(r), novel: queue.New(r.budget)}
+	w := &iteratedWidth[S]{graph: newGraph(r), novel: queue.New(r.budget), atoms: atomReader[S]{space: &r.Space}}
 	// A cheaper path to a state that was kept is always followed. Otherwise
 	// such paths would pin the bound.
-	w.admit = w.isNovel
+	w.admit = func(s S, g, _ float64) bool { return w.isNovel(s, g) }
 	w.visit = func(id ID, _ S, _, _ float64) { w.novel.Push(0, id) }
 	w.beginPass(max(r.Width, 1))
 	return w
@@ -46,7 +45,7 @@ func (w *iteratedWidth[S]) beginPass(width int) {
 	} else {
 		w.table = novelty.NewTable(width, w.budget)
 	}
-	w.parent.Set(nil)
+	w.atoms.hasParent = false
 	w.start(w.visit)
 }
 
@@ -64,14 +63,13 @@ func (w *iteratedWidth[S]) beginLastPass() {
 }
 
 func (w *iteratedWidth[S]) isNovel(s S, g float64) bool {
-	w.atoms = w.Atoms(s, w.atoms[:0])
 	if w.table != nil {
-		return w.table.See(w.atoms, w.parent.Fresh(w.atoms)) <= w.width || w.nodes.Len() == 0
+		return w.atoms.showTo(w.table, s, w.atoms.freshOf(s)) <= w.width || w.nodes.Len() == 0
 	}
 	if w.Algorithm != RewardIW {
 		g = 0
 	}
-	return w.tuples.See(w.atoms, g) || w.nodes.Len() == 0
+	return w.tuples.See(w.atoms.of(s), g) || w.nodes.Len() == 0
 }
 
 func (w *iteratedWidth[S]) Step() bool {
@@ -92,8 +90,7 @@ func (w *iteratedWidth[S]) Step() bool {
 	}
 	if w.take(id) {
 		if w.table != nil {
-			w.atoms = w.Atoms(w.nodes.states.At(id), w.atoms[:0])
-			w.parent.Set(w.atoms)
+			w.atoms.setParent(w.nodes.states.At(id))
 		}
 		w.expandNode(id, w.visit)
 	}

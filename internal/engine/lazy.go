@@ -3,9 +3,11 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/fathom/fathom/internal/column"
+	"github.com/fathom/fathom/internal/novelty"
 	"github.com/fathom/fathom/internal/queue"
 )
 
@@ -29,10 +31,16 @@ type Lane struct {
 	Guide int
 	// PreferredOnly keeps out the moves that no guide prefers.
 	PreferredOnly bool
+	// NovelOnly keeps out the moves of a state that is not novel among those with
+	// its estimate, and orders the others by that novelty first (Corrêa and Seipp,
+	// ICAPS 2025). It needs Atoms.
+	NovelOnly bool
 }
 
+func (l Lane) takesAll() bool { return !l.PreferredOnly && !l.NovelOnly }
+
 func checkLanes(lanes []Lane, guides int) error {
-	if !slices.ContainsFunc(lanes, func(l Lane) bool { return !l.PreferredOnly }) {
+	if !slices.ContainsFunc(lanes, Lane.takesAll) {
 		return errors.New("lazy search needs a lane that takes all moves")
 	}
 	for _, l := range lanes {
@@ -52,16 +60,18 @@ type lazy[S any] struct {
 	lanes   []lane
 	lowest  []float64 // by guide, the lowest estimate so far
 	advice  []Advice
-	pending column.Column[Move] // those of one state together, the preferred first
+	pending column.Column[Move] // those of one state together
 	cursors column.Column[cursor]
 	// preferredIn[label] is the latest expansion in which a guide preferred that move.
 	preferredIn []int64
+	atoms       atomReader[S]
 }
 
 type lane struct {
 	Lane
 	*queue.Queue
-	turns int64 // the lane with the fewest goes next
+	turns   int64 // the lane with the fewest goes next
+	regions *regions
 }
 
 // A cursor stands in a lane for all the moves of one state, which share a key.
@@ -70,20 +80,24 @@ type cursor struct {
 	next, end uint32 // in pending
 }
 
+// unlisted is the end of a cursor for all moves, until its turn comes. For most it
+// never does, which saves the memory.
+const unlisted = ^uint32(0)
+
 // progressBoost is how many turns the preferred lanes gain when an estimate
 // reaches a new low.
 const progressBoost = 1000
 
 func newLazy[S any](r *run[S]) *lazy[S] {
 	l := &lazy[S]{
-		graph: newGraph(r), advice: make([]Advice, len(r.Guides)),
+		graph: newGraph(r), advice: make([]Advice, len(r.Guides)), atoms: atomReader[S]{space: &r.Space},
 		pending: column.Make[Move](r.budget), cursors: column.Make[cursor](r.budget),
 	}
 	for range r.Guides {
 		l.lowest = append(l.lowest, infinity)
 	}
 	for _, spec := range r.Lanes {
-		l.lanes = append(l.lanes, lane{Lane: spec, Queue: queue.New(r.budget)})
+		l.lanes = append(l.lanes, lane{Lane: spec, Queue: queue.New(r.budget), regions: newRegions(r.Width, r.budget)})
 	}
 	l.arrive(None, r.Start, 0)
 	return l
@@ -101,6 +115,11 @@ func (l *lazy[S]) Step() bool {
 	}
 	turn.turns++
 	c := l.cursors.At(turn.Peek())
+	if c.end == unlisted {
+		if c.next, c.end = l.postpone(l.movesOf(l.nodes.states.At(c.parent))); l.budget.Stopped() {
+			return true
+		}
+	}
 	parent, move := c.parent, *l.pending.At(c.next)
 	if c.next++; c.next == c.end {
 		turn.Pop()
@@ -113,7 +132,7 @@ func (l *lazy[S]) Step() bool {
 // exhausted reports whether every move has been tried.
 func (l *lazy[S]) exhausted() bool {
 	for i := range l.lanes {
-		if !l.lanes[i].PreferredOnly && l.lanes[i].Empty() {
+		if l.lanes[i].takesAll() && l.lanes[i].Empty() {
 			return true
 		}
 	}
@@ -134,20 +153,33 @@ func (l *lazy[S]) arrive(parent ID, s S, g float64) {
 	}
 	l.rewardProgress()
 
-	first := l.pending.Len()
-	preferredEnd := l.listMoves(s)
-	if l.budget.Stopped() {
-		l.drop(l.nodes.At(id).f()) // half expanded
+	moves := l.expand(s)
+	if len(moves) == 0 {
 		return
 	}
-	for _, lane := range l.lanes {
-		end := l.pending.Len()
+	first, end := l.postpone(l.preferredOf(moves))
+	for i := range l.lanes {
+		lane, c := &l.lanes[i], cursor{parent: id, end: unlisted}
 		if lane.PreferredOnly {
-			end = preferredEnd
+			c.next, c.end = first, end
 		}
-		if end > first {
-			lane.Push(queue.MakeKey(l.advice[lane.Guide].Estimate, 0), l.cursors.Append(cursor{id, first, end}))
+		if key, wanted := l.keyIn(lane, s, g); wanted && c.next != c.end {
+			lane.Push(key, l.cursors.Append(c))
 		}
+	}
+}
+
+func (l *lazy[S]) keyIn(lane *lane, s S, g float64) (_ queue.Key, wanted bool) {
+	estimate := l.advice[lane.Guide].Estimate
+	switch {
+	case lane.NovelOnly:
+		atoms := l.atoms.of(s)
+		n := lane.regions.table(math.Float64bits(estimate)).See(atoms, atoms)
+		return queue.MakeKey(estimate, g).Behind(n), n != novelty.Stale
+	case l.Weight > 0:
+		return queue.MakeKey(g+l.Weight*estimate, estimate), true
+	default:
+		return queue.MakeKey(estimate, 0), true
 	}
 }
 
@@ -165,41 +197,32 @@ func (l *lazy[S]) rewardProgress() {
 	}
 }
 
-// listMoves appends the moves of s to pending, and returns where the preferred ones end.
-func (l *lazy[S]) listMoves(s S) (preferredEnd uint32) {
-	moves := l.expand(s)
+// preferredOf cuts the moves down to those that a guide prefers.
+func (l *lazy[S]) preferredOf(moves []Move) []Move {
 	for _, advice := range l.advice {
 		for _, label := range advice.Preferred {
 			if missing := int(label) + 1 - len(l.preferredIn); missing > 0 {
 				if !l.budget.Afford(8 * missing) {
-					return l.pending.Len()
+					return nil
 				}
 				l.preferredIn = append(l.preferredIn, make([]int64, missing)...)
 			}
 			l.preferredIn[label] = l.expanded
 		}
 	}
-	others := moves[:0]
-	for _, move := range moves {
-		if int(move.Label) < len(l.preferredIn) && l.preferredIn[move.Label] == l.expanded {
-			l.postpone(move)
-		} else {
-			others = append(others, move)
-		}
-	}
-	preferredEnd = l.pending.Len()
-	for _, move := range others {
-		l.postpone(move)
-	}
-	return preferredEnd
+	return slices.DeleteFunc(moves, func(move Move) bool {
+		return int(move.Label) >= len(l.preferredIn) || l.preferredIn[move.Label] != l.expanded
+	})
 }
 
-// postpone keeps a move for later, if there is a later: one state may have more
+// postpone keeps moves for later, if there is a later: one state may have more
 // moves than the memory limit has room for.
-func (l *lazy[S]) postpone(move Move) {
-	if !l.budget.Stopped() {
-		l.pending.Append(move)
+func (l *lazy[S]) postpone(moves []Move) (first, end uint32) {
+	first = l.pending.Len()
+	for i := 0; i < len(moves) && !l.budget.Stopped(); i++ {
+		l.pending.Append(moves[i])
 	}
+	return first, l.pending.Len()
 }
 
 // Frontier knows nothing of the successors that are not built yet, so until all

@@ -31,7 +31,8 @@ type run[S any] struct {
 	algorithm algorithm[S]
 	dominance *dominance[S]
 
-	best     float64  // the cost of the best plan
+	best     float64  // the cost to beat: that of the best plan, or the ceiling
+	cost     float64  // that of the best plan
 	plan     []uint32 // its labels, unless untraced
 	untraced bool
 
@@ -53,7 +54,7 @@ type run[S any] struct {
 func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
 	r := &run[S]{
 		Space: space, Config: config, budget: b, started: time.Now(),
-		best: infinity, dropped: infinity, undercut: infinity, moveBuffer: make([]Move, 0, 8),
+		best: infinity, cost: infinity, dropped: infinity, undercut: infinity, moveBuffer: make([]Move, 0, 8),
 	}
 	if space.Improving || space.Final != nil {
 		r.unknownBound = -infinity
@@ -107,7 +108,10 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 }
 
 func (r *run[S]) wantsMore() bool {
-	if r.FirstPlan && r.best < infinity {
+	if r.Ceiling != nil {
+		r.best = min(r.best, r.Ceiling())
+	}
+	if r.FirstPlan && r.cost < infinity {
 		r.contented = true
 		return false
 	}
@@ -137,22 +141,15 @@ func (r *run[S]) reportProgress() {
 	r.nextReport = after.Add(max(reportEvery, 30*after.Sub(before)))
 }
 
-// outcome draws the status from the books. It is the only place that claims a proof.
+// outcome draws the status from the books.
 func (r *run[S]) outcome(frontier float64) Outcome {
 	o := Outcome{
-		Plan: r.plan, Cost: r.best, Bound: r.lowestOpen(frontier),
+		Plan: r.plan, Cost: r.cost, Bound: r.lowestOpen(frontier),
 		Expanded: r.expanded, Generated: r.generated, Stored: r.stored,
 		PeakBytes: r.budget.Peak(), Elapsed: time.Since(r.started),
 	}
-	switch proved := !cheaper(o.Bound, o.Cost); {
-	case proved && o.Cost < infinity:
-		o.Status, o.Bound = Optimal, o.Cost
-	case proved:
-		o.Status = Unsolvable
-	case o.Cost < infinity:
-		o.Status = Feasible
-	default:
-		o.Status = Unknown
+	if o.Status = StatusOf(o.Cost, o.Bound); o.Status == Optimal {
+		o.Bound = o.Cost
 	}
 	return o
 }
@@ -227,6 +224,10 @@ func (r *run[S]) estimate(s S, h float64) float64 {
 // expand counts an expansion of s and returns its moves, good until the next call.
 func (r *run[S]) expand(s S) []Move {
 	r.expanded++
+	return r.movesOf(s)
+}
+
+func (r *run[S]) movesOf(s S) []Move {
 	moves := r.Moves(s, r.moveBuffer[:0])
 	r.moveBuffer = moves
 	if r.shuffler != nil {
@@ -247,7 +248,7 @@ func (r *run[S]) offer(s S, g float64) bool {
 	if !cheaper(g, r.best) {
 		return false
 	}
-	r.best, r.untraced = g, true
+	r.best, r.cost, r.untraced = g, g, true
 	return true
 }
 
@@ -285,6 +286,7 @@ func (r *run[S]) trace() error {
 	if r.Final != nil {
 		cost += r.Final(path[len(plan)])
 	}
-	r.plan, r.best, r.untraced = plan, cost, false
+	r.plan, r.cost, r.untraced = plan, cost, false
+	r.best = min(r.best, cost)
 	return nil
 }

@@ -36,6 +36,10 @@ type Space[S any] struct {
 	Dominates func(a, b S) bool
 	Group     func(s S) uint64
 
+	// FreshAtoms, if set, appends the atoms of s that its parent lacks. It spares
+	// the engine listing them all.
+	FreshAtoms func(parent, s S, atoms []uint32) []uint32
+
 	// Trace, if set, is called for each step of a plan that is about to be
 	// reported, right after Moves, while the label still has its meaning.
 	Trace func(step, steps int, label uint32)

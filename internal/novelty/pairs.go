@@ -36,6 +36,20 @@ const bitsetBytes = 24 // when empty
 // NewTable returns an empty table of width 1 or 2.
 func NewTable(width int, b *budget.Budget) *Table { return &Table{width: width, budget: b} }
 
+// Width returns the size of the largest sets that t knows.
+func (t *Table) Width() int { return t.width }
+
+// Narrow makes t a table of width 1, and gives the memory of its pairs back.
+func (t *Table) Narrow() {
+	for _, row := range t.rows {
+		t.budget.Release(bitsetBytes + 8*len(row))
+	}
+	if t.sparse != nil {
+		t.budget.Release(len(t.sparse.slots) * tupleBytes)
+	}
+	t.width, t.rows, t.sparse = 1, nil, nil
+}
+
 // See records a state, and returns its novelty: 1, 2 or Stale. Only the sets
 // with an atom of fresh are looked at, so fresh may leave out the atoms of one
 // state that this table has seen, such as the parent. Once the budget has
@@ -89,6 +103,9 @@ func (t *Table) seePairs(atoms, fresh []uint32) (isNew bool) {
 			}
 			isNew = true
 			row[w] |= unseen
+			if &fresh[0] == &atoms[0] && len(fresh) == len(atoms) {
+				continue // the other row gets its turn
+			}
 			// A pair stands in both its rows, since either atom may be the fresh one next time.
 			for ; unseen != 0 && !t.budget.Stopped(); unseen &= unseen - 1 {
 				t.add(&t.rows[w*64+uint32(bits.TrailingZeros64(unseen))], atom)

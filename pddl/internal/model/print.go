@@ -1,12 +1,76 @@
 package model
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
+
+// StepString writes an action with its arguments, as in "(stack a b)".
+func (t *Task) StepString(action int, objects []Object) string {
+	words := []string{t.Actions[action].Name}
+	for _, object := range objects {
+		words = append(words, t.Objects[object])
+	}
+	return list(words...)
+}
 
 // AtomString writes an atom under a binding of its variables, as in "(on a b)".
 func (t *Task) AtomString(atom Atom, binding []Object) string {
-	words := []string{t.Predicates[atom.Predicate].Name}
-	for _, term := range atom.Terms {
-		words = append(words, t.Objects[term.Under(binding)])
-	}
-	return "(" + strings.Join(words, " ") + ")"
+	return printer{Task: t, binding: binding}.application(t.Predicates[atom.Predicate].Name, atom.Terms)
 }
+
+// LookupString writes the lookup of a function under a binding, as in "(toll a b)".
+func (t *Task) LookupString(e *Expression, binding []Object) string {
+	return printer{Task: t, binding: binding}.application(t.Functions[e.Function].Name, e.Terms)
+}
+
+// FormulaString writes a formula, with objects for the variables that it does not quantify.
+func (t *Task) FormulaString(f *Formula, variables []Variable, binding []Object) string {
+	return printer{Task: t, variables: variables, binding: binding}.formula(f)
+}
+
+// GoalString writes a conjunct of the goal.
+func (t *Task) GoalString(f *Formula) string { return t.FormulaString(f, t.Goal.Variables, nil) }
+
+type printer struct {
+	*Task
+	variables  []Variable
+	binding    []Object
+	quantified []int
+}
+
+func (p printer) formula(f *Formula) string {
+	switch f.Connective {
+	case Holds:
+		return p.application(p.Predicates[f.Atom.Predicate].Name, f.Atom.Terms)
+	case Equal:
+		return p.application("=", f.Atom.Terms)
+	case And, Or, Not, Imply, Exists, ForAll:
+	}
+	words := []string{[...]string{And: "and", Or: "or", Not: "not", Imply: "imply", Exists: "exists", ForAll: "forall"}[f.Connective]}
+	if f.Connective == Exists || f.Connective == ForAll {
+		var declarations []string
+		for _, index := range f.Variables {
+			declarations = append(declarations, p.variables[index].Name, "-", p.Types[p.variables[index].Type].Name)
+		}
+		words, p.quantified = append(words, list(declarations...)), slices.Concat(p.quantified, f.Variables)
+	}
+	for i := range f.Parts {
+		words = append(words, p.formula(&f.Parts[i]))
+	}
+	return list(words...)
+}
+
+func (p printer) application(name string, terms []Term) string {
+	words := []string{name}
+	for _, term := range terms {
+		if term.IsVariable() && slices.Contains(p.quantified, term.Variable()) {
+			words = append(words, p.variables[term.Variable()].Name)
+		} else {
+			words = append(words, p.Objects[term.Under(p.binding)])
+		}
+	}
+	return list(words...)
+}
+
+func list(words ...string) string { return "(" + strings.Join(words, " ") + ")" }

@@ -50,5 +50,5 @@ func Check(task *model.Task, plan []Step) (*big.Rat, error) {
 }
 
 func (in *Interpreter) refusal(state *State, step Step) string {
-	return in.showStep(step) + " does not apply: " + in.whyInapplicable(state, step)
+	return in.task.StepString(step.Action, step.Objects) + " does not apply: " + in.whyInapplicable(state, step)
 }

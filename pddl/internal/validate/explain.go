@@ -2,8 +2,6 @@ package validate
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/fathom/fathom/pddl/internal/model"
 )
@@ -36,7 +34,7 @@ func (in *Interpreter) whyInapplicable(state *State, step Step) string {
 	if undefined.Operation == model.Quotient {
 		return "its cost divides by zero"
 	}
-	return "its cost " + s.showAtom(in.task.Functions[undefined.Function].Name, undefined.Terms, nil) + " has no value"
+	return "its cost " + in.task.LookupString(undefined, s.binding) + " has no value"
 }
 
 func (in *Interpreter) missedGoal(state *State) *InvalidError {
@@ -66,65 +64,8 @@ func (s scope) culprit(wrong claim) claim {
 
 func (s scope) showClaim(c claim) string {
 	if c.truth {
-		return s.show(c.formula, nil)
+		return s.task.FormulaString(c.formula, s.variables, s.binding)
 	}
-	return list("not", s.show(c.formula, nil))
+	return "(not " + s.task.FormulaString(c.formula, s.variables, s.binding) + ")"
 }
 
-// show writes f as PDDL, with objects for all variables but the quantified ones.
-func (s scope) show(f *model.Formula, quantified []int) string {
-	var words []string
-	switch f.Connective {
-	case model.Holds:
-		return s.showAtom(s.task.Predicates[f.Atom.Predicate].Name, f.Atom.Terms, quantified)
-	case model.Equal:
-		return s.showAtom("=", f.Atom.Terms, quantified)
-	case model.And:
-		words = []string{"and"}
-	case model.Or:
-		words = []string{"or"}
-	case model.Not:
-		words = []string{"not"}
-	case model.Imply:
-		words = []string{"imply"}
-	case model.Exists:
-		words = []string{"exists", s.showVariables(f.Variables)}
-	case model.ForAll:
-		words = []string{"forall", s.showVariables(f.Variables)}
-	}
-	quantified = slices.Concat(quantified, f.Variables)
-	for i := range f.Parts {
-		words = append(words, s.show(&f.Parts[i], quantified))
-	}
-	return list(words...)
-}
-
-func (s scope) showVariables(variables []int) string {
-	var words []string
-	for _, index := range variables {
-		words = append(words, s.variables[index].Name, "-", s.task.Types[s.variables[index].Type].Name)
-	}
-	return list(words...)
-}
-
-func (s scope) showAtom(name string, terms []model.Term, quantified []int) string {
-	words := []string{name}
-	for _, term := range terms {
-		if term.IsVariable() && slices.Contains(quantified, term.Variable()) {
-			words = append(words, s.variables[term.Variable()].Name)
-		} else {
-			words = append(words, s.task.Objects[term.Under(s.binding)])
-		}
-	}
-	return list(words...)
-}
-
-func (in *Interpreter) showStep(step Step) string {
-	words := []string{in.task.Actions[step.Action].Name}
-	for _, object := range step.Objects {
-		words = append(words, in.task.Objects[object])
-	}
-	return list(words...)
-}
-
-func list(words ...string) string { return "(" + strings.Join(words, " ") + ")" }

@@ -1,0 +1,131 @@
+package ground
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// A builder adds operators and rules to a task, in the form that package task expects.
+type builder struct {
+	task   *task.Task
+	draft  draft
+	memory *budget.Budget
+}
+
+// A draft is an operator in the making. Its slices are reused.
+type draft struct {
+	pre, effects []task.Literal
+	cost         int64
+	conditionals []conditional
+}
+
+type conditional struct {
+	when, then []task.Literal
+	cost       int64
+}
+
+// What grounding needs for each entry and each literal, over all its stages.
+const (
+	entryBytes   = 64
+	literalBytes = 16
+)
+
+func newBuilder(b *budget.Budget) builder {
+	return builder{task: &task.Task{FirstConditional: []uint32{0}}, memory: b}
+}
+
+func (d *draft) reset() *draft {
+	d.pre, d.effects, d.cost, d.conditionals = d.pre[:0], d.effects[:0], 0, d.conditionals[:0]
+	return d
+}
+
+func (d *draft) addConditional() *conditional {
+	d.conditionals = slices.Grow(d.conditionals, 1)[:len(d.conditionals)+1]
+	c := &d.conditionals[len(d.conditionals)-1]
+	c.when, c.then, c.cost = c.when[:0], c.then[:0], 0
+	return c
+}
+
+func (d *draft) dropConditional() { d.conditionals = d.conditionals[:len(d.conditionals)-1] }
+
+// sorted sorts a list in place, and drops its repeats.
+func sorted[T ~uint32](list []T) []T {
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+func contains(sorted []task.Literal, l task.Literal) bool {
+	if len(sorted) <= 8 {
+		return slices.Contains(sorted, l)
+	}
+	_, found := slices.BinarySearch(sorted, l)
+	return found
+}
+
+func contradicts(sorted []task.Literal) bool {
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1].Not() {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *builder) addRule(head task.Atom, body []task.Literal) {
+	b.task.Head = append(b.task.Head, head)
+	b.task.Body.Append(sorted(body)...)
+	b.memory.Charge(entryBytes + 2*literalBytes*len(body))
+}
+
+// addOperator adds the draft, unless its precondition contradicts itself. Costs are
+// added up by sum.
+func (b *builder) addOperator(sum func(a, b int64) int64) bool {
+	d, t := &b.draft, b.task
+	if d.pre = sorted(d.pre); contradicts(d.pre) {
+		return false
+	}
+	isDenied := func(l task.Literal) bool { return contains(d.pre, l.Not()) }
+	isGiven := func(l task.Literal) bool { return contains(d.pre, l) }
+	for i := range d.conditionals {
+		c := &d.conditionals[i]
+		if len(c.when) > 0 {
+			if c.when = slices.DeleteFunc(sorted(c.when), isGiven); contradicts(c.when) || slices.ContainsFunc(c.when, isDenied) {
+				c.when, c.then, c.cost = c.when[:0], c.then[:0], 0
+			}
+		}
+		if len(c.when) == 0 {
+			d.effects, d.cost = append(d.effects, c.then...), sum(d.cost, c.cost)
+			c.then, c.cost = c.then[:0], 0
+		}
+	}
+	d.effects = withoutOverridden(sorted(d.effects))
+
+	literals := len(d.pre) + len(d.effects)
+	for i := range d.conditionals {
+		c := &d.conditionals[i]
+		if len(c.when) == 0 {
+			continue
+		}
+		// Whatever else happens to an atom that is always added, it ends up true.
+		c.then = slices.DeleteFunc(withoutOverridden(sorted(c.then)), func(l task.Literal) bool { return contains(d.effects, task.True(l.Atom())) })
+		if len(c.then) > 0 || c.cost != 0 {
+			t.When.Append(c.when...)
+			t.Then.Append(c.then...)
+			t.Surcharge = append(t.Surcharge, c.cost)
+			literals += len(c.when) + len(c.then) + entryBytes/literalBytes
+		}
+	}
+	t.Pre.Append(d.pre...)
+	t.Effects.Append(slices.DeleteFunc(d.effects, isGiven)...)
+	t.Cost = append(t.Cost, d.cost)
+	t.FirstConditional = append(t.FirstConditional, uint32(t.When.Len()))
+	b.memory.Charge(entryBytes + literalBytes*literals)
+	return true
+}
+
+// withoutOverridden drops the deletes of atoms that are also added.
+func withoutOverridden(sorted []task.Literal) []task.Literal {
+	return slices.CompactFunc(sorted, func(a, b task.Literal) bool { return a.Atom() == b.Atom() })
+}

@@ -1,0 +1,140 @@
+// Package ground turns a model into a ground task.
+//
+// It works in four stages:
+//
+//  1. Find the atoms and actions that can be reached if nothing is ever deleted, by
+//     indexed joins (schema.go; Helmert, AIJ 2009).
+//  2. Instantiate them. A disjunction becomes a derived atom, so no formula is
+//     multiplied out (instantiate.go).
+//  3. Guess mutex groups from the actions, and prove them on the operators
+//     (invariant.go, mutex.go).
+//  4. Drop what is constant, unreachable or irrelevant, and number the rest by
+//     variable (simplify.go).
+package ground
+
+import (
+	"math/big"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/join"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// A Result is a ground task, and the way back from it to the model.
+type Result struct {
+	*task.Task
+	// Unsolvable, if not empty, says why there is no plan. Task is then nil, unless
+	// everything was to be kept.
+	Unsolvable string
+	// Goals are the parts of the goal.
+	Goals []Goal
+	// Named lists the derived atoms that are facts of the model, not disjunctions.
+	Named []task.Atom
+
+	// Unit is the value of a cost of 1. Rounded says that costs had too many digits
+	// to be whole in any unit, and were rounded down.
+	Unit    *big.Rat
+	Rounded bool
+
+	origins   []origin // by operator
+	instances []*join.Relation
+}
+
+// A Goal is one conjunct of the goal.
+type Goal struct {
+	Formula *model.Formula
+	// Possible is false if it never holds. Otherwise it holds where Condition does.
+	Possible  bool
+	Condition []task.Literal
+}
+
+type origin struct{ action, row int32 }
+
+// Step returns the action that an operator is an instance of, and its arguments.
+func (r *Result) Step(operator uint32) (action int, objects []model.Object) {
+	o := r.origins[operator]
+	return int(o.action), r.instances[o.action].Tuple(int(o.row))
+}
+
+type grounder struct {
+	model  *model.Task
+	budget *budget.Budget
+
+	relations []*join.Relation // by predicate
+	changing  []bool           // by predicate: is it derived, or in an effect?
+	domains   []*join.Domain   // by type, made on demand
+	rules     []join.Rule
+
+	actions     []actionSchema
+	derivations []derivationSchema
+	goals       []goalSchema
+
+	firstAtom []task.Atom // by changing predicate; its tuples follow in order
+	named     int         // the atoms below this are tuples of relations
+}
+
+// Ground grounds a task. With keepIrrelevant it keeps what cannot help to reach the
+// goal. It returns nil if b stops it, and an error for a negative cost.
+func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, error) {
+	usedBefore := b.Used()
+	g := newGrounder(m, b)
+	g.compile()
+	if join.Saturate(g.rules, g.relations, b); b.Stopped() {
+		return nil, nil
+	}
+	raw, err := g.instantiate()
+	if err != nil || b.Stopped() {
+		return nil, err
+	}
+	if !keepIrrelevant {
+		if why := g.explainGoals(raw.Goals); why != "" {
+			return &Result{Unsolvable: why}, nil
+		}
+	}
+	var impossible []bool
+	if raw.Mutexes, impossible = proveMutexes(raw.Task, g.guessGroups(), b); b.Stopped() {
+		return nil, nil
+	}
+	exclusive := g.explainExclusiveGoals(raw)
+	result := simplify(raw, impossible, keepIrrelevant, b)
+	if b.Stopped() {
+		return nil, nil
+	}
+	if result.Unsolvable = g.explainGoals(result.Goals); result.Unsolvable == "" {
+		result.Unsolvable = exclusive
+	}
+
+	b.Release(int(b.Used() - usedBefore))
+	for _, relation := range result.instances {
+		b.Charge(relation.Bytes())
+	}
+	return result, nil
+}
+
+func newGrounder(m *model.Task, b *budget.Budget) *grounder {
+	g := &grounder{model: m, budget: b, changing: make([]bool, len(m.Predicates)), domains: make([]*join.Domain, len(m.Types))}
+	for i, predicate := range m.Predicates {
+		g.relations = append(g.relations, join.NewRelation(predicate.Arity, b))
+		g.changing[i] = predicate.Derived
+	}
+	for _, action := range m.Actions {
+		for _, effect := range action.Effects {
+			for _, atoms := range [][]model.Atom{effect.Adds, effect.Deletes} {
+				for _, atom := range atoms {
+					g.changing[atom.Predicate] = true
+				}
+			}
+		}
+	}
+	for _, fact := range m.Init {
+		g.relations[fact.Predicate].Insert(fact.Terms, nil)
+	}
+	return g
+}
+
+// atomOf returns the ground atom for an atom of a changing predicate, if it can be reached.
+func (g *grounder) atomOf(atom model.Atom, binding []model.Object) (task.Atom, bool) {
+	row := g.relations[atom.Predicate].Find(atom.Terms, binding)
+	return g.firstAtom[atom.Predicate] + task.Atom(row), row >= 0
+}

@@ -1,0 +1,168 @@
+package ground
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/join"
+	"github.com/fathom/fathom/pddl/internal/model"
+)
+
+type actionSchema struct {
+	domains      []*join.Domain
+	precondition condition
+	effects      []effectSchema
+	instances    *join.Relation // the arguments with which it may apply
+}
+
+type effectSchema struct {
+	*model.Effect
+	when   condition
+	forAll quantifier
+}
+
+type derivationSchema struct {
+	predicate int
+	domains   []*join.Domain
+	body      condition
+}
+
+type goalSchema struct {
+	formula *model.Formula
+	condition
+}
+
+// compile normalises all formulas, and writes the Datalog rules for what can be
+// reached. Those ignore deletes, and whatever part of a condition a join cannot
+// use, so they reach too much and never too little.
+func (g *grounder) compile() {
+	g.actions = make([]actionSchema, len(g.model.Actions))
+	for i := range g.model.Actions {
+		g.actions[i] = g.compileAction(&g.model.Actions[i])
+	}
+	for i := range g.model.Rules {
+		rule := &g.model.Rules[i]
+		d := derivationSchema{predicate: rule.Predicate, domains: g.domainsOf(rule.Variables), body: g.normalise(&rule.Body, false)}
+		g.derivations = append(g.derivations, d)
+		head := join.Literal{Relation: g.relations[rule.Predicate], Terms: firstVariables(g.model.Predicates[rule.Predicate].Arity)}
+		g.addRules(&d.body, d.domains, head)
+	}
+	g.compileGoal(&g.model.Goal.Formula)
+}
+
+func (g *grounder) compileGoal(f *model.Formula) {
+	if f.Connective != model.And {
+		g.goals = append(g.goals, goalSchema{f, g.normalise(f, false)})
+		return
+	}
+	for i := range f.Parts {
+		g.compileGoal(&f.Parts[i])
+	}
+}
+
+func (g *grounder) compileAction(action *model.Action) actionSchema {
+	a := actionSchema{
+		domains: g.domainsOf(action.Variables), precondition: g.normalise(&action.Precondition, false),
+		instances: join.NewRelation(action.Arity, g.budget),
+	}
+	applies := join.Literal{Relation: a.instances, Terms: firstVariables(action.Arity)}
+	heads := []join.Literal{applies}
+	for i := range action.Effects {
+		e := effectSchema{Effect: &action.Effects[i], when: g.normalise(&action.Effects[i].When, false)}
+		e.forAll = quantifier{variables: e.ForAll, filter: g.necessary(&e.when, false, nil)}
+		a.effects = append(a.effects, e)
+
+		var adds []join.Literal
+		for _, atom := range e.Adds {
+			adds = append(adds, join.Literal{Relation: g.relations[atom.Predicate], Terms: atom.Terms})
+		}
+		if len(e.ForAll) == 0 && len(e.when.conjuncts()) == 0 {
+			heads = append(heads, adds...)
+		} else if len(adds) > 0 {
+			g.rules = append(g.rules, join.Rule{Domains: a.domains, Body: g.guard(&e.when, a.domains, []join.Literal{applies}), Heads: adds})
+		}
+	}
+	g.rules = append(g.rules, join.Rule{Domains: a.domains, Body: g.guard(&a.precondition, a.domains, nil), Heads: heads})
+	return a
+}
+
+// addRules adds a rule for head for each way in which c may hold.
+func (g *grounder) addRules(c *condition, domains []*join.Domain, head join.Literal) {
+	if c.connective == model.Or || c.connective == model.Exists {
+		for i := range c.parts {
+			g.addRules(&c.parts[i], domains, head)
+		}
+		return
+	}
+	g.rules = append(g.rules, join.Rule{Domains: domains, Body: g.guard(c, domains, nil), Heads: []join.Literal{head}})
+}
+
+// guard appends the body of a rule that holds wherever c does.
+func (g *grounder) guard(c *condition, domains []*join.Domain, body []join.Literal) []join.Literal {
+	var disjunctions []*condition
+	var gather func(c *condition)
+	gather = func(c *condition) {
+		switch c.connective {
+		case model.And, model.Exists:
+			for i := range c.parts {
+				gather(&c.parts[i])
+			}
+		case model.Or:
+			disjunctions = append(disjunctions, c)
+		default:
+			body = g.necessary(c, false, body)
+		}
+	}
+	gather(c)
+
+	// A disjunction gets a relation of its own if it alone narrows down a variable,
+	// which would otherwise have to run through all objects.
+	for _, disjunction := range disjunctions {
+		terms := slices.DeleteFunc(freeTerms(disjunction), func(term model.Term) bool { return !narrows(disjunction, term) })
+		if slices.ContainsFunc(terms, func(term model.Term) bool { return !isJoined(body, term) }) {
+			either := join.Literal{Relation: join.NewRelation(len(terms), g.budget), Terms: terms}
+			g.addRules(disjunction, domains, either)
+			body = append(body, either)
+		}
+	}
+	return body
+}
+
+// narrows reports whether every way for c to hold has the variable in a true atom or an equation.
+func narrows(c *condition, variable model.Term) bool {
+	switch c.connective {
+	case model.Holds, model.Equal:
+		return !c.negated && slices.Contains(c.atom.Terms, variable)
+	case model.And, model.Exists:
+		return slices.ContainsFunc(c.parts, func(part condition) bool { return narrows(&part, variable) })
+	case model.Or:
+		return !slices.ContainsFunc(c.parts, func(part condition) bool { return !narrows(&part, variable) })
+	default:
+		return false
+	}
+}
+
+// isJoined reports whether a relation of the body ties the variable to something else.
+func isJoined(body []join.Literal, variable model.Term) bool {
+	return slices.ContainsFunc(body, func(l join.Literal) bool {
+		return l.Relation != nil && !l.Negated && len(l.Terms) > 1 && slices.Contains(l.Terms, variable)
+	})
+}
+
+func firstVariables(n int) []model.Term {
+	terms := make([]model.Term, n)
+	for i := range terms {
+		terms[i] = model.VariableTerm(i)
+	}
+	return terms
+}
+
+func (g *grounder) domainsOf(variables []model.Variable) []*join.Domain {
+	domains := make([]*join.Domain, len(variables))
+	for i, variable := range variables {
+		if g.domains[variable.Type] == nil {
+			g.domains[variable.Type] = join.NewDomain(g.model.Types[variable.Type].Objects)
+		}
+		domains[i] = g.domains[variable.Type]
+	}
+	return domains
+}

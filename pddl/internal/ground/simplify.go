@@ -1,0 +1,234 @@
+package ground
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// A simplifier drops from a task what no optimal plan needs.
+//
+// A literal that the relaxation cannot reach never holds, so its opposite always
+// does. And an operator that makes no literal true that the goal depends on can be
+// left out of any plan: the rest still applies, and costs no more.
+type simplifier struct {
+	*task.Rules
+	relaxation *task.Relaxation
+	reachable  []bool // by literal
+	dropped    []bool // by operator
+	needed     []bool // by literal
+	number     []task.Atom
+	builder
+}
+
+// noAtom is the number of an atom that is dropped.
+const noAtom = ^task.Atom(0)
+
+func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Budget) *Result {
+	s := &simplifier{Rules: task.NewRules(raw.Task), dropped: impossible, builder: newBuilder(b)}
+	s.findReachable()
+	if b.Stopped() {
+		return nil
+	}
+	if keepIrrelevant {
+		s.needed = slices.Repeat([]bool{true}, 2*s.Atoms)
+	} else {
+		s.findRelevant()
+	}
+	s.relaxation = nil
+	s.numberAtoms()
+
+	result := *raw
+	result.Task, result.Named, result.origins, result.Goals = s.task, s.keptOf(raw.Named), nil, nil
+	s.task.Init, s.task.Goal = s.keptOf(s.Init), sorted(s.translate(s.Goal, nil))
+	for _, goal := range raw.Goals {
+		result.Goals = append(result.Goals, Goal{goal.Formula, goal.Possible && s.canHold(goal.Condition), sorted(s.translate(goal.Condition, nil))})
+	}
+	for group := range uint32(s.Mutexes.Len()) {
+		if atoms := s.keptOf(s.Mutexes.At(group)); len(atoms) > 1 {
+			s.task.Mutexes.Append(atoms...)
+		}
+	}
+	var body []task.Literal
+	for rule, head := range s.Head {
+		if s.number[head] != noAtom && s.canHold(s.Body.At(uint32(rule))) {
+			body = s.translate(s.Body.At(uint32(rule)), body[:0])
+			s.addRule(s.number[head], body)
+		}
+	}
+	s.task.Pre.Reserve(len(s.Cost), len(s.Pre.Items()))
+	s.task.Effects.Reserve(len(s.Cost), len(s.Effects.Items()))
+	result.origins = raw.origins[:0]
+	for operator := uint32(0); operator < s.Operators() && !b.Stopped(); operator++ {
+		if !s.dropped[operator] && s.copyOperator(operator) {
+			result.origins = append(result.origins, raw.origins[operator])
+		}
+	}
+	return &result
+}
+
+func (s *simplifier) findReachable() {
+	start := make([]task.Literal, s.Basic)
+	for atom := range start {
+		start[atom] = task.True(task.Atom(atom)).Not()
+	}
+	for _, atom := range s.Init {
+		start[atom] = task.True(atom)
+	}
+	s.relaxation = task.Relax(s.Rules, true)
+	s.reachable = s.relaxation.Reach(start, s.dropped)
+	for operator := range s.Operators() {
+		s.dropped[operator] = s.dropped[operator] || !s.canHold(s.Pre.At(operator))
+	}
+}
+
+func (s *simplifier) canHold(condition []task.Literal) bool {
+	for _, l := range condition {
+		if !s.reachable[l] {
+			return false
+		}
+	}
+	return true
+}
+
+// findRelevant works back from the goal.
+func (s *simplifier) findRelevant() {
+	var makes task.Lists[task.Literal]
+	var literals []task.Literal
+	makes.Reserve(len(s.Cost), len(s.Effects.Items())+len(s.Then.Items()))
+	for operator := range s.Operators() {
+		literals = append(literals[:0], s.Effects.At(operator)...)
+		for effect, end := s.Conditionals(operator); effect < end; effect++ {
+			literals = append(literals, s.Then.At(effect)...)
+		}
+		makes.Append(literals...)
+	}
+	makers := makes.Invert(2 * s.Atoms)
+
+	s.needed = make([]bool, 2*s.Atoms)
+	var agenda []task.Literal
+	need := func(condition []task.Literal, flip task.Literal) {
+		for _, l := range condition {
+			if l ^= flip; !s.needed[l] && s.reachable[l] && s.reachable[l.Not()] {
+				s.needed[l] = true
+				agenda = append(agenda, l)
+			}
+		}
+	}
+	need(s.Goal, 0)
+	useful := make([]bool, s.Operators())
+	for i := 0; i < len(agenda); i++ {
+		l := agenda[i]
+		for _, rule := range s.Of.At(l.Atom()) {
+			if s.canHold(s.Body.At(rule)) {
+				need(s.Body.At(rule), l&1)
+			}
+		}
+		for _, operator := range makers.At(uint32(l)) {
+			if useful[operator] || s.dropped[operator] {
+				continue
+			}
+			useful[operator] = true
+			need(s.Pre.At(operator), 0)
+			// A plan may depend on an effect firing, or on its not firing.
+			for effect, end := s.Conditionals(operator); effect < end; effect++ {
+				if s.canHold(s.When.At(effect)) {
+					need(s.When.At(effect), 0)
+					need(s.When.At(effect), 1)
+				}
+			}
+		}
+	}
+	for operator := range s.dropped {
+		s.dropped[operator] = !useful[operator]
+	}
+}
+
+func (s *simplifier) keeps(atom task.Atom) bool {
+	yes, no := task.True(atom), task.True(atom).Not()
+	return s.reachable[yes] && s.reachable[no] && (s.needed[yes] || s.needed[no])
+}
+
+// numberAtoms covers the basic atoms with variables, always taking the mutex group
+// that has the most atoms left.
+func (s *simplifier) numberAtoms() {
+	t := s.task
+	s.number = slices.Repeat([]task.Atom{noAtom}, s.Atoms)
+	isLeft := func(atom task.Atom) bool { return s.number[atom] == noAtom && s.keeps(atom) }
+	take := func(atom task.Atom) {
+		if isLeft(atom) {
+			s.number[atom] = task.Atom(t.Atoms)
+			t.Atoms++
+			if int(atom) < s.Basic {
+				t.Predicate = append(t.Predicate, s.Predicate[atom])
+			}
+		}
+	}
+
+	bySize := make([][]uint32, s.Basic+1)
+	for group := range uint32(s.Mutexes.Len()) {
+		size := len(s.Mutexes.At(group))
+		bySize[size] = append(bySize[size], group)
+	}
+	for size := s.Basic; size > 1; size-- {
+		for _, group := range bySize[size] {
+			left := 0
+			for _, atom := range s.Mutexes.At(group) {
+				if isLeft(atom) {
+					left++
+				}
+			}
+			if left < size {
+				bySize[left] = append(bySize[left], group)
+				continue
+			}
+			t.Variables = append(t.Variables, task.Atom(t.Atoms))
+			for _, atom := range s.Mutexes.At(group) {
+				take(atom)
+			}
+		}
+	}
+	for atom := range task.Atom(s.Basic) {
+		if isLeft(atom) {
+			t.Variables = append(t.Variables, task.Atom(t.Atoms))
+			take(atom)
+		}
+	}
+	t.Variables, t.Basic = append(t.Variables, task.Atom(t.Atoms)), t.Atoms
+	for atom := s.Basic; atom < s.Atoms; atom++ {
+		take(task.Atom(atom))
+	}
+}
+
+// keptOf returns the new numbers of those of the atoms that are kept.
+func (s *simplifier) keptOf(atoms []task.Atom) (kept []task.Atom) {
+	for _, atom := range atoms {
+		if s.number[atom] != noAtom {
+			kept = append(kept, s.number[atom])
+		}
+	}
+	return sorted(kept)
+}
+
+// translate appends those of the literals that are kept, in the new numbers.
+func (s *simplifier) translate(literals, to []task.Literal) []task.Literal {
+	for _, l := range literals {
+		if atom := s.number[l.Atom()]; atom != noAtom {
+			to = append(to, task.True(atom)|l&1)
+		}
+	}
+	return to
+}
+
+func (s *simplifier) copyOperator(operator uint32) bool {
+	d := s.draft.reset()
+	d.pre, d.effects, d.cost = s.translate(s.Pre.At(operator), d.pre), s.translate(s.Effects.At(operator), d.effects), s.Cost[operator]
+	for effect, end := s.Conditionals(operator); effect < end; effect++ {
+		if s.canHold(s.When.At(effect)) {
+			c := d.addConditional()
+			c.when, c.then, c.cost = s.translate(s.When.At(effect), c.when), s.translate(s.Then.At(effect), c.then), s.Surcharge[effect]
+		}
+	}
+	return s.addOperator(func(a, b int64) int64 { return a + b })
+}

@@ -1,0 +1,191 @@
+package heuristic
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// FF estimates the cost to the goal by that of a plan for the relaxation (Hoffmann
+// and Nebel, JAIR 2001), made of each fact's cheapest achiever when the costs of
+// preconditions add up (Keyder and Geffner, ECAI 2008). It is no bound, but its
+// DeadEnd is a proof.
+type FF struct {
+	*Relaxed
+	// Work grows by about the nanoseconds that each evaluation takes.
+	Work *int64
+	// Preferred holds the operators of the last relaxed plan that can be applied at once.
+	Preferred []uint32
+	// Plan holds the actions of the last relaxed plan.
+	Plan []uint32
+
+	// By action, in one word so that one addition updates both:
+	//
+	//	| preconditions missing: 10 bits | cost so far: 22 bits |
+	progress, fresh []uint32
+
+	cost      []uint16 // by fact
+	achiever  []uint32 // by fact
+	buckets   [dearest + 1][]task.Literal
+	lastUsed  int // the highest bucket that may hold facts
+	unreached []uint16
+
+	inPlan []bool // by action
+	needed []bool // by fact
+	open   []task.Literal
+	reader FactReader
+}
+
+const (
+	oneMissing = 1 << 22
+	// An action with more preconditions fires early, which only relaxes it further.
+	mostMissing = 1<<10 - 1
+	// Costs stop growing at dearest. They only choose between achievers.
+	dearest = 1<<12 - 2
+	// dearestOperator is what real costs are scaled down to.
+	dearestOperator = 30
+	never           = dearest + 1
+)
+
+// NewFF returns the heuristic. With priced it takes operators' costs into account;
+// otherwise it counts steps.
+func NewFF(r *Relaxed, priced bool, work *int64) *FF {
+	x := r.Relaxation
+	h := &FF{
+		Relaxed: r, Work: work, progress: make([]uint32, x.Actions()), fresh: make([]uint32, x.Actions()),
+		cost: make([]uint16, x.Facts), achiever: make([]uint32, x.Facts), unreached: slices.Repeat([]uint16{never}, x.Facts),
+		inPlan: make([]bool, x.Actions()), needed: make([]bool, x.Facts),
+	}
+	highest := int64(dearestOperator)
+	for _, cost := range r.Cost {
+		highest = max(highest, cost)
+	}
+	for action := range x.Actions() {
+		h.fresh[action] = uint32(min(len(x.Pre.At(action)), mostMissing)) * oneMissing
+		if action < r.Operators() {
+			h.fresh[action]++
+			if priced {
+				h.fresh[action] += uint32(r.Cost[action] * dearestOperator / highest)
+			}
+		}
+	}
+	return h
+}
+
+// Bytes returns about the memory that h holds.
+func (h *FF) Bytes() int { return 9*len(h.fresh) + 24*len(h.cost) + 24*len(h.buckets) }
+
+// Evaluate finds a relaxed plan from s, and returns its number of operators, or DeadEnd.
+func (h *FF) Evaluate(s task.State) int64 {
+	h.Preferred, h.Plan = h.Preferred[:0], h.Plan[:0]
+	if !h.explore(s) {
+		return DeadEnd
+	}
+	return h.extract()
+}
+
+// explore finds the costs of facts in rising order, and reports whether it reached the goal.
+func (h *FF) explore(s task.State) bool {
+	x, progress, cost := h.Relaxation, h.progress, h.cost
+	copy(progress, h.fresh)
+	copy(cost, h.unreached)
+	for i := range h.buckets[:h.lastUsed+1] {
+		h.buckets[i] = h.buckets[i][:0]
+	}
+	h.lastUsed = 0
+	h.buckets[0] = append(h.buckets[0], h.reader.Read(h.Relaxed, s)...)
+	for _, fact := range h.buckets[0] {
+		cost[fact], h.achiever[fact] = 0, noAction
+	}
+	for _, action := range h.unguarded {
+		h.fire(action, progress[action])
+	}
+
+	goals, work := len(h.Goal), len(progress)/4+len(cost)/16
+	for level := 0; level <= h.lastUsed && goals > 0; level++ {
+		step := uint32(level) - oneMissing
+		for i := 0; i < len(h.buckets[level]); i++ {
+			fact := h.buckets[level][i]
+			if int(cost[fact]) < level {
+				continue
+			}
+			if h.isGoal[fact] {
+				if goals--; goals == 0 {
+					break
+				}
+			}
+			users := x.Users.At(uint32(fact))
+			work += 20 + 4*len(users)
+			for _, action := range users {
+				p := progress[action] + step
+				if progress[action] = p; p < oneMissing {
+					h.fire(action, p)
+				}
+			}
+		}
+	}
+	*h.Work += int64(work)
+	return goals == 0
+}
+
+const noAction = ^uint32(0)
+
+func (h *FF) fire(action, cost uint32) {
+	cost = min(cost, dearest)
+	for _, fact := range h.Relaxation.Add.At(action) {
+		if cost < uint32(h.cost[fact]) {
+			h.cost[fact], h.achiever[fact] = uint16(cost), action
+			h.buckets[cost] = append(h.buckets[cost], fact)
+			h.lastUsed = max(h.lastUsed, int(cost))
+		}
+	}
+}
+
+// extract works back from the goal through the achievers.
+func (h *FF) extract() (operators int64) {
+	x := h.Relaxation
+	h.open = append(h.open[:0], h.Goal...)
+	for _, fact := range h.open {
+		h.needed[fact] = true
+	}
+	for i := 0; i < len(h.open); i++ {
+		action := h.achiever[h.open[i]]
+		if cost := h.cost[h.open[i]]; cost == 0 || cost == never || h.inPlan[action] {
+			continue
+		}
+		h.inPlan[action] = true
+		h.Plan = append(h.Plan, action)
+		ready := true
+		for _, fact := range x.Pre.At(action) {
+			ready = ready && h.cost[fact] == 0
+			if !h.needed[fact] {
+				h.needed[fact] = true
+				h.open = append(h.open, fact)
+			}
+		}
+		if action < h.Operators() {
+			operators++
+			if ready {
+				h.Preferred = append(h.Preferred, action)
+			}
+		}
+	}
+	for _, fact := range h.open {
+		h.needed[fact] = false
+	}
+	for _, action := range h.Plan {
+		h.inPlan[action] = false
+	}
+	*h.Work += int64(20 * len(h.open))
+	return operators
+}
+
+// PlanCost returns what the operators of the last relaxed plan cost.
+func (h *FF) PlanCost() (cost int64) {
+	for _, action := range h.Plan {
+		if action < h.Operators() {
+			cost += h.Cost[action]
+		}
+	}
+	return cost
+}

@@ -1,0 +1,182 @@
+// Package model holds a PDDL task with its names resolved and its types checked.
+// The grounder and the validator both start from it, and share nothing else.
+package model
+
+import (
+	"math/big"
+
+	"github.com/fathom/fathom/internal/source"
+)
+
+// A Task is a domain with a problem. All names are in lower case.
+type Task struct {
+	Objects    []string // constants first, then the problem's objects
+	Types      []Type
+	Predicates []Predicate
+	Functions  []Function
+	Actions    []Action
+	Rules      []Rule
+
+	Init   []Atom  // the true facts, over objects alone; one may repeat
+	Values []Value // at most one for a function and its arguments
+	Goal   Goal
+
+	// Priced says that a plan's value is the final total-cost, starting from
+	// StartCost. Otherwise it is the number of steps, and Costs do not count
+	// towards it.
+	Priced    bool
+	StartCost *big.Rat
+}
+
+// An Object is an index of Task.Objects.
+type Object int32
+
+// A Type is a set of objects, those of its subtypes included. Each "either" is a
+// type of its own.
+type Type struct {
+	Name    string
+	Objects []Object // ascending
+}
+
+// A Predicate is basic, or derived by rules.
+type Predicate struct {
+	Name    string
+	Arity   int
+	Derived bool
+	// Stratum orders derived predicates: a rule uses predicates of its own stratum
+	// only unnegated, and none of a higher one.
+	Stratum int
+}
+
+// A Function maps objects to numbers. No action changes one; total-cost is not
+// among them.
+type Function struct {
+	Name  string
+	Arity int
+}
+
+// A Value gives a function's value for some arguments.
+type Value struct {
+	Function int
+	Objects  []Object
+	Number   *big.Rat
+	Pos      source.Pos
+}
+
+// A Variable is a parameter or a quantified variable. Each action, rule and goal
+// lists all of its own, so that a binding is one array; no two quantifiers share one.
+type Variable struct {
+	Name string // with its question mark
+	Type int
+}
+
+// A Term is an object or, if negative, a variable.
+type Term int32
+
+// VariableTerm returns the term for the variable with the given index.
+func VariableTerm(index int) Term { return ^Term(index) }
+
+// IsVariable reports whether t is a variable.
+func (t Term) IsVariable() bool { return t < 0 }
+
+// Variable returns the index of the variable that t is.
+func (t Term) Variable() int { return int(^t) }
+
+// Under returns the object that t stands for under a binding of the variables.
+func (t Term) Under(binding []Object) Object {
+	if t < 0 {
+		return binding[^t]
+	}
+	return Object(t)
+}
+
+// An Atom applies a predicate to terms.
+type Atom struct {
+	Predicate int
+	Terms     []Term
+}
+
+// A Connective is the kind of a Formula.
+type Connective uint8
+
+// The connectives. An empty And is true, and an empty Or false.
+const (
+	And    Connective = iota // all Parts
+	Or                       // some of Parts
+	Not                      // not Parts[0]
+	Imply                    // Parts[1] if Parts[0]
+	Exists                   // Parts[0] for some binding of Variables
+	ForAll                   // Parts[0] for every binding of Variables
+	Holds                    // Atom
+	Equal                    // the two Atom.Terms are one object
+)
+
+// A Formula is a condition, as it was written. The zero value is true.
+type Formula struct {
+	Connective Connective
+	Atom       Atom
+	Parts      []Formula
+	Variables  []int
+	Pos        source.Pos
+}
+
+// An Operation is the kind of an Expression.
+type Operation uint8
+
+// The operations.
+const (
+	Constant Operation = iota // Number
+	Lookup                    // Function of Terms
+	Sum                       // of all Operands
+	Product                   // of all Operands
+	Minus                     // Operands[0] less Operands[1], or alone its negation
+	Quotient                  // Operands[0] over Operands[1]
+)
+
+// An Expression is a number. It is undefined if it looks up a missing value or
+// divides by zero.
+type Expression struct {
+	Operation Operation
+	Number    *big.Rat
+	Function  int
+	Terms     []Term
+	Operands  []Expression
+	Pos       source.Pos
+}
+
+// An Action applies where its precondition holds and no cost of an effect that
+// fires is undefined. All conditions read the state before it; deletes come
+// before adds.
+type Action struct {
+	Name string
+	// Variables starts with the Arity parameters.
+	Variables    []Variable
+	Arity        int
+	Precondition Formula
+	Effects      []Effect
+	Pos          source.Pos
+}
+
+// An Effect fires for each binding of ForAll under which When holds. Nested
+// foralls and whens are gathered into these two.
+type Effect struct {
+	ForAll        []int
+	When          Formula
+	Adds, Deletes []Atom
+	// Costs are added to total-cost.
+	Costs []Expression
+}
+
+// A Rule derives its predicate, applied to its first variables, where Body holds.
+type Rule struct {
+	Predicate int
+	Variables []Variable
+	Body      Formula
+	Pos       source.Pos
+}
+
+// A Goal is the condition that a plan must reach.
+type Goal struct {
+	Variables []Variable
+	Formula
+}

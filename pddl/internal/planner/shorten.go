@@ -1,0 +1,49 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// shortenEffort is how many steps shorten may simulate, beyond a share of the work
+// that the plan took to find. Trying every step of a long plan takes its square.
+const shortenEffort = 2_000_000
+
+// shorten leaves out the steps that a plan can do without, and returns it with its
+// cost. It tries to skip each step in turn, with all later ones that then no longer
+// apply (Nakhost and Müller, ICAPS 2010).
+func (w *worker) shorten(plan []uint32) ([]uint32, int64) {
+	plan = slices.Clone(plan)
+	before := slices.Clone(w.task.Start)
+	_, rest, _ := w.follow(before, plan, nil)
+	var spent int64
+	var kept []uint32
+	effort := shortenEffort + w.Work/200
+	for i := 0; i < len(plan) && effort > 0; {
+		effort -= int64(len(plan) - i)
+		var cost int64
+		var reached bool
+		if kept, cost, reached = w.follow(before, plan[i+1:], kept[:0]); reached && cost <= rest {
+			plan, rest = append(plan[:i], kept...), cost
+			continue
+		}
+		cost = w.Cost(before, plan[i])
+		spent, rest = spent+cost, rest-cost
+		copy(before, w.Apply(before, plan[i]))
+		i++
+	}
+	return plan, spent + rest
+}
+
+// follow applies those of the steps that apply. It appends
+// them to taken, and returns their cost and whether they reach the goal.
+func (w *worker) follow(s task.State, steps, taken []uint32) (_ []uint32, cost int64, reached bool) {
+	for _, operator := range steps {
+		if w.HoldsAll(s, w.task.Pre.At(operator)) {
+			taken, cost = append(taken, operator), cost+w.Cost(s, operator)
+			s = w.Apply(s, operator)
+		}
+	}
+	return taken, cost, w.HoldsAll(s, w.task.Goal)
+}

@@ -1,0 +1,135 @@
+package task
+
+import "slices"
+
+// A Reader tells which literals hold in a state. It derives an atom only when
+// asked for it, and remembers the answer while the state stays the same.
+type Reader struct {
+	*Layout
+	rules *Rules
+	basic Atom
+
+	state State    // a copy of the one that known speaks of
+	epoch uint64   // even; counts the states
+	known []uint64 // by derived atom: the epoch of its value, plus 1 if true
+
+	users   *Lists[uint32] // by atom, the rules of its circle that need it
+	missing []int32        // by rule, how many atoms of its circle it lacks
+}
+
+func newReader(layout *Layout, rules *Rules, users *Lists[uint32]) *Reader {
+	return &Reader{
+		Layout: layout, rules: rules, basic: Atom(rules.Basic), users: users, epoch: 2,
+		state: make(State, layout.Words), known: make([]uint64, rules.Atoms-rules.Basic), missing: make([]int32, len(rules.Head)),
+	}
+}
+
+// circleUsers returns, by atom, the rules of its own circle that need it.
+func circleUsers(rules *Rules) *Lists[uint32] {
+	var needs Lists[Atom]
+	var atoms []Atom
+	for rule, head := range rules.Head {
+		atoms = atoms[:0]
+		for _, l := range rules.Body.At(uint32(rule)) {
+			if rules.InCircleOf(head, l) {
+				atoms = append(atoms, l.Atom())
+			}
+		}
+		needs.Append(atoms...)
+	}
+	return new(needs.Invert(rules.Atoms))
+}
+
+// Holds reports whether a literal holds in s.
+func (r *Reader) Holds(s State, l Literal) bool {
+	if l.Atom() < r.basic {
+		return r.Has(s, l.Atom()) != l.Negative()
+	}
+	return r.HoldsAll(s, []Literal{l})
+}
+
+// HoldsAll reports whether a condition holds in s.
+func (r *Reader) HoldsAll(s State, condition []Literal) bool {
+	for i, l := range condition {
+		if l.Atom() >= r.basic { // and so are all that follow
+			if !slices.Equal(s, r.state) {
+				copy(r.state, s)
+				r.epoch += 2
+			}
+			return r.all(condition[i:])
+		}
+		if r.Has(s, l.Atom()) == l.Negative() {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reader) all(condition []Literal) bool {
+	for _, l := range condition {
+		if r.value(l.Atom()) == l.Negative() {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reader) value(atom Atom) bool {
+	if atom < r.basic {
+		return r.Has(r.state, atom)
+	}
+	known := &r.known[atom-r.basic]
+	if *known >= r.epoch {
+		return *known > r.epoch
+	}
+	if circle := r.rules.Circle[atom]; circle != 0 {
+		r.deriveCircle(r.rules.Members.At(circle))
+		return *known > r.epoch
+	}
+	*known = r.epoch
+	for _, rule := range r.rules.Of.At(atom) {
+		if r.all(r.rules.Body.At(rule)) {
+			*known++
+			return true
+		}
+	}
+	return false
+}
+
+// deriveCircle finds the least fixed point of atoms that depend on each other.
+func (r *Reader) deriveCircle(members []Atom) {
+	for _, atom := range members {
+		r.known[atom-r.basic] = r.epoch
+		for _, rule := range r.rules.Of.At(atom) {
+			missing := int32(0)
+			for _, l := range r.rules.Body.At(rule) {
+				if r.rules.InCircleOf(atom, l) {
+					missing++
+				} else if r.value(l.Atom()) == l.Negative() {
+					missing = -1 // counts down, so it never reaches 0
+					break
+				}
+			}
+			r.missing[rule] = missing
+		}
+	}
+	for _, atom := range members {
+		for _, rule := range r.rules.Of.At(atom) {
+			if r.missing[rule] == 0 {
+				r.conclude(atom)
+			}
+		}
+	}
+}
+
+func (r *Reader) conclude(atom Atom) {
+	if r.known[atom-r.basic] > r.epoch {
+		return
+	}
+	r.known[atom-r.basic]++
+	for _, rule := range r.users.At(atom) {
+		if r.missing[rule]--; r.missing[rule] == 0 {
+			r.conclude(r.rules.Head[rule])
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package task
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
+	"github.com/fathom/fathom/internal/engine"
+)
+
+// Compiled is a task made ready for search. It is never changed, so searches on
+// several goroutines may share it.
+type Compiled struct {
+	*Rules
+	*Layout
+	Start       State
+	tree        *tree
+	circleUsers *Lists[uint32]
+	surcharged  bool
+}
+
+// Compile makes a task ready for search, unless b stops it.
+func Compile(t *Task, b *budget.Budget) *Compiled {
+	c := &Compiled{Rules: NewRules(t), Layout: NewLayout(t)}
+	c.Start, c.tree, c.circleUsers = c.Pack(t.Init), newTree(t, c.Layout, b), circleUsers(c.Rules)
+	c.surcharged = slices.ContainsFunc(t.Surcharge, func(cost int64) bool { return cost != 0 })
+	return c
+}
+
+// HasUnitCosts reports whether every move costs 1.
+func (c *Compiled) HasUnitCosts() bool {
+	return !c.surcharged && !slices.ContainsFunc(c.Cost, func(cost int64) bool { return cost != 1 })
+}
+
+// Bytes returns about the memory that c holds.
+func (c *Compiled) Bytes() int { return c.Task.Bytes() + c.tree.bytes() + 64*c.Atoms }
+
+// A Walker moves through the states of a task, on one goroutine.
+type Walker struct {
+	*Reader
+	// Work grows by about the nanoseconds that a search spends on what the walker
+	// gives it. Unlike the clock, it is the same on every run.
+	Work int64
+
+	task *Compiled
+	// successors is a ring of states for Apply to fill.
+	successors []uint64
+	next       int
+	found      []uint32
+	adds       []Atom
+}
+
+// NewWalker returns a walker for c.
+func NewWalker(c *Compiled) *Walker {
+	return &Walker{
+		Reader: newReader(c.Layout, c.Rules, c.circleUsers), task: c,
+		successors: make([]uint64, (engine.Batch+1)*c.Words),
+	}
+}
+
+// Space returns the task as the engine sees it, with operators for labels. With
+// unitCost, every move costs 1.
+func (w *Walker) Space(unitCost bool) engine.Space[State] {
+	space := engine.Space[State]{
+		Start:      w.task.Start,
+		Moves:      w.pricedMoves,
+		Apply:      w.Apply,
+		IsGoal:     func(s State) bool { return w.HoldsAll(s, w.task.Goal) },
+		Hash:       hash,
+		Equal:      slices.Equal[State],
+		NewStore:   func(b *budget.Budget) engine.Store[State] { return column.NewRows(w.Words, b) },
+		Atoms:      w.atoms,
+		FreshAtoms: w.FreshAtoms,
+	}
+	if unitCost {
+		space.Moves = w.unitMoves
+	}
+	return space
+}
+
+func hash(s State) uint64 {
+	h := uint64(0x243F6A8885A308D3)
+	for _, word := range s {
+		high, low := bits.Mul64(h^word, 0x9E3779B97F4A7C15)
+		h = high ^ low
+	}
+	high, low := bits.Mul64(h, 0xD6E8FEB86659FD93)
+	return high ^ low
+}
+
+func (w *Walker) atoms(s State, atoms []Atom) []Atom {
+	atoms = w.TrueAtoms(s, atoms)
+	w.Work += int64(12 * len(atoms))
+	return atoms
+}
+
+// Applicable returns the operators that apply in s. The result is good until the next call.
+func (w *Walker) Applicable(s State) []uint32 {
+	w.found = w.task.tree.collect(0, s, w.found[:0])
+	w.Work += int64(200 + 2*len(w.Fields) + 10*len(w.found))
+	applicable := w.found[:0]
+	for _, operator := range w.found {
+		if operator&unchecked == 0 || w.HoldsAll(s, w.task.Pre.At(operator&^unchecked)) {
+			applicable = append(applicable, operator&^unchecked)
+		}
+	}
+	return applicable
+}
+
+func (w *Walker) unitMoves(s State, moves []engine.Move) []engine.Move {
+	for _, operator := range w.Applicable(s) {
+		moves = append(moves, engine.Move{Label: operator, Cost: 1})
+	}
+	return moves
+}
+
+func (w *Walker) pricedMoves(s State, moves []engine.Move) []engine.Move {
+	for _, operator := range w.Applicable(s) {
+		moves = append(moves, engine.Move{Label: operator, Cost: float64(w.Cost(s, operator))})
+	}
+	return moves
+}
+
+// Cost returns what an operator costs in s.
+func (w *Walker) Cost(s State, operator uint32) int64 {
+	t := w.task.Task
+	cost := t.Cost[operator]
+	if w.task.surcharged {
+		for effect, end := t.Conditionals(operator); effect < end; effect++ {
+			if t.Surcharge[effect] != 0 && w.HoldsAll(s, t.When.At(effect)) {
+				cost += t.Surcharge[effect]
+			}
+		}
+	}
+	return cost
+}
+
+// Apply returns the state after an operator. It is good for engine.Batch more calls.
+func (w *Walker) Apply(s State, operator uint32) State {
+	if w.next == len(w.successors) {
+		w.next = 0
+	}
+	next := w.successors[w.next : w.next+len(s)]
+	w.next += len(s)
+	if len(s) == 1 {
+		next[0] = s[0]
+	} else {
+		copy(next, s)
+	}
+
+	t, layout := w.task.Task, w.Layout
+	w.Work += int64(100 + 4*len(s) + 8*int(t.FirstConditional[operator+1]-t.FirstConditional[operator]))
+	adds := w.adds[:0]
+	for effect, end := t.Conditionals(operator); effect < end; effect++ {
+		if !w.HoldsAll(s, t.When.At(effect)) {
+			continue
+		}
+		for _, l := range t.Then.At(effect) {
+			if l.Negative() {
+				layout.unset(next, l.Atom())
+			} else {
+				adds = append(adds, l.Atom())
+			}
+		}
+	}
+	// These never add and delete the same atom, so their order is free.
+	for _, l := range t.Effects.At(operator) {
+		if l.Negative() {
+			layout.unset(next, l.Atom())
+		} else {
+			layout.set(next, l.Atom())
+		}
+	}
+	if len(adds) > 0 {
+		for _, atom := range adds {
+			layout.set(next, atom)
+		}
+		w.adds = adds
+	}
+	return next
+}

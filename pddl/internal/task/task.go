@@ -1,0 +1,71 @@
+// Package task holds a ground planning task, its packed states and its moves.
+package task
+
+// An Atom is a ground fact. Atoms are numbered from 0.
+type Atom = uint32
+
+// A Literal says that an atom is true or that it is false.
+type Literal uint32
+
+// True returns the literal that says that an atom is true.
+func True(atom Atom) Literal { return Literal(atom << 1) }
+
+// Atom returns the atom that l speaks of.
+func (l Literal) Atom() Atom { return Atom(l >> 1) }
+
+// Negative reports whether l says that its atom is false.
+func (l Literal) Negative() bool { return l&1 != 0 }
+
+// Not returns the opposite of l.
+func (l Literal) Not() Literal { return l ^ 1 }
+
+// A Task is ground: it has no variables left. Every condition is a list of
+// literals in ascending order, all of which must hold.
+type Task struct {
+	// Atoms below Basic are kept in states. The others, up to Atoms, are derived by
+	// rules: they stand for derived predicates and for disjunctions.
+	Basic, Atoms int
+	Init         []Atom
+	Goal         []Literal
+	// Predicate tells, by basic atom, which atoms are of a kind.
+	Predicate []uint32
+
+	// By operator: the precondition, the literals that it always makes true, and
+	// its cost, in whole units.
+	Pre, Effects Lists[Literal]
+	Cost         []int64
+
+	// The conditional effects of operator i are those from FirstConditional[i] to
+	// FirstConditional[i+1]. By conditional effect: its condition, the literals that
+	// it makes true, and what it adds to the cost. An add overrides a delete.
+	FirstConditional []uint32
+	When, Then       Lists[Literal]
+	Surcharge        []int64
+
+	// By rule, the atom that it derives and its condition. No atom depends on its own negation.
+	Head []Atom
+	Body Lists[Literal]
+
+	// Mutexes are sets of atoms of which at most one is true in any reachable state.
+	Mutexes Lists[Atom]
+	// Variables cuts the basic atoms into such sets: variable v has the atoms from
+	// Variables[v] to Variables[v+1]. The larger variables come first.
+	Variables []Atom
+}
+
+// Operators returns the number of operators.
+func (t *Task) Operators() uint32 { return uint32(len(t.Cost)) }
+
+// Conditionals returns the range of an operator's conditional effects.
+func (t *Task) Conditionals(operator uint32) (first, end uint32) {
+	return t.FirstConditional[operator], t.FirstConditional[operator+1]
+}
+
+// IsDerived reports whether l speaks of a derived atom.
+func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
+
+// Bytes returns about the memory that t holds.
+func (t *Task) Bytes() int {
+	return t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() +
+		12*cap(t.Cost) + 8*cap(t.Surcharge) + 4*cap(t.Head)
+}

@@ -1,0 +1,77 @@
+package pddl
+
+import (
+	"time"
+
+	"github.com/fathom/fathom/search"
+)
+
+// Options steer [Solve]. The zero value asks for any plan, as soon as can be.
+type Options struct {
+	// Optimal asks for the best plan, with a proof.
+	Optimal bool
+	// Anytime goes on from the first plan to cheaper ones, until a limit or a proof.
+	Anytime bool
+
+	// Algorithm, if set, is one of [Algorithms]. With Optimal or Anytime it goes
+	// on to a proof, if it can.
+	Algorithm search.Algorithm
+	// Width makes IW run a single pass. For BFWS and SIW it is the largest width
+	// used; the default is 2.
+	Width int
+	// Weight, above 1, makes AStar stop at a plan that costs at most Weight times the optimum.
+	Weight float64
+	// Seed, unless 0, breaks ties in another way.
+	Seed uint64
+	// Threads is how many cores may be used; 0 means 1. With one, every run gives
+	// the same result.
+	Threads int
+
+	// TimeLimit, in wall time, and MemoryLimit, in bytes, cover grounding and
+	// search. Each is off when 0, and reaching it is a result, not an error.
+	TimeLimit   time.Duration
+	MemoryLimit int64
+
+	// OnPlan is told of each better plan while the search goes on. The result of
+	// Solve may repeat the last.
+	OnPlan func(Result)
+	// OnProgress is called up to ten times a second while the search runs.
+	OnProgress func(search.Summary)
+}
+
+// The algorithms that only this package has.
+const (
+	// Dijkstra is AStar without a bound.
+	Dijkstra search.Algorithm = "dijkstra"
+	// SIW is serialized Iterated Width, which reaches one more goal at a time. It
+	// is quick and incomplete.
+	SIW search.Algorithm = "siw"
+)
+
+// Algorithms lists the algorithms that [Options] may name.
+func Algorithms() []search.Algorithm {
+	return []search.Algorithm{search.AStar, Dijkstra, search.BreadthFirst, search.Greedy, search.IW, SIW, search.BFWS}
+}
+
+// A Result is the best plan found, and what is known about it. Its Value is the
+// final value of the task's metric or, without one, the number of steps.
+type Result struct {
+	search.Summary
+	// Plan holds steps such as "(stack a b)". It is nil if no plan was found, and
+	// has passed the validator otherwise.
+	Plan []string
+	// Why explains the status Unsolvable, where that is cheap to know.
+	Why string
+	// Grounding is the part of Elapsed that came before the search.
+	Grounding time.Duration
+}
+
+// A GoalWidth is the effective width of one goal atom.
+type GoalWidth struct {
+	// Goal is the atom, such as "(on a b)".
+	Goal string
+	// Reached says whether some width that was tried reaches it.
+	Reached bool
+	// Width is 0 if it holds at the start, else the least k at which IW(k) reaches it.
+	Width int
+}

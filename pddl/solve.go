@@ -1,0 +1,194 @@
+package pddl
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"time"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/pddl/internal/ground"
+	"github.com/fathom/fathom/pddl/internal/planner"
+	groundtask "github.com/fathom/fathom/pddl/internal/task"
+	"github.com/fathom/fathom/pddl/internal/validate"
+	"github.com/fathom/fathom/search"
+)
+
+// Solve searches for a plan.
+//
+// Reaching a limit or the end of ctx is no error: the result then holds the best
+// plan so far. An error is [ErrOptions], [ErrInternal], or a mistake in the task
+// that only grounding shows, such as a negative cost.
+func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
+	if err := options.check(); err != nil {
+		return Result{}, err
+	}
+	s := &solving{task: task, started: time.Now()}
+	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
+	defer release()
+
+	var err error
+	if s.ground, err = ground.Ground(task.model, false, b); err != nil {
+		return Result{}, err
+	}
+	if s.ground == nil || s.ground.Unsolvable != "" {
+		return s.withoutSearch(b), nil
+	}
+	compiled := compile(s.ground, b)
+	if b.Stopped() {
+		return s.withoutSearch(b), nil
+	}
+	s.grounding = time.Since(s.started)
+
+	outcome, err := planner.Solve(compiled, s.plannerOptions(options, b), b)
+	if err != nil {
+		return Result{}, fmt.Errorf("%w: %w", ErrInternal, err)
+	}
+	result := s.result(outcome)
+	if s.fault != nil {
+		return Result{}, s.fault
+	}
+	return result, nil
+}
+
+func compile(g *ground.Result, b *budget.Budget) *groundtask.Compiled {
+	compiled := groundtask.Compile(g.Task, b)
+	b.Hold(compiled.Bytes())
+	return compiled
+}
+
+func (o *Options) check() error {
+	var why string
+	usesWidth := o.Algorithm == search.IW || o.Algorithm == search.BFWS || o.Algorithm == SIW
+	switch {
+	case o.Algorithm != "" && !slices.Contains(Algorithms(), o.Algorithm):
+		why = fmt.Sprintf("no algorithm is called %q; there are %q", o.Algorithm, Algorithms())
+	case o.TimeLimit < 0 || o.MemoryLimit < 0 || o.Width < 0 || o.Threads < 0:
+		why = "a limit, a width or a number of threads cannot be negative"
+	case o.Width > 0 && !usesWidth:
+		why = "a width goes with iw, siw or bfws"
+	case o.Width > 2 && o.Algorithm == search.BFWS:
+		why = fmt.Sprintf("bfws takes a width of 1 or 2, not %d", o.Width)
+	case o.Weight != 0 && (o.Weight < 1 || math.IsNaN(o.Weight) || math.IsInf(o.Weight, 0)):
+		why = fmt.Sprintf("a weight is a number of at least 1, not %v", o.Weight)
+	case o.Weight > 1 && o.Algorithm != search.AStar:
+		why = "a weight goes with astar"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrOptions, why)
+}
+
+// solving turns what the planner reports into the user's terms.
+type solving struct {
+	task      *Task
+	ground    *ground.Result
+	started   time.Time
+	grounding time.Duration
+	fault     error
+}
+
+func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
+	options := planner.Options{
+		Optimal: o.Optimal, Anytime: o.Anytime, Algorithm: string(o.Algorithm),
+		Width: o.Width, Weight: o.Weight, Seed: o.Seed, Threads: o.Threads,
+	}
+	if o.OnProgress != nil {
+		options.OnProgress = func(outcome planner.Outcome) { o.OnProgress(s.summary(outcome)) }
+	}
+	if o.OnPlan != nil {
+		options.OnPlan = func(outcome planner.Outcome) {
+			if result := s.result(outcome); s.fault == nil {
+				o.OnPlan(result)
+			} else {
+				b.Halt(budget.Fault)
+			}
+		}
+	}
+	return options
+}
+
+// withoutSearch is the result if grounding was cut short, or has settled the matter.
+func (s *solving) withoutSearch(b *budget.Budget) Result {
+	elapsed := time.Since(s.started)
+	result := Result{Grounding: elapsed, Summary: search.Summary{Value: math.Inf(1), PeakBytes: b.Peak(), Elapsed: elapsed}}
+	if s.ground != nil && s.ground.Unsolvable != "" {
+		result.Status, result.Bound, result.Why = search.Unsolvable, math.Inf(1), s.ground.Unsolvable
+	} else {
+		result.Status, result.Stop = search.Unknown, search.Stop(b.Stop().String())
+		result.Bound, _ = s.startValue().Float64()
+	}
+	return result
+}
+
+func (s *solving) startValue() *big.Rat {
+	if m := s.task.model; m.Priced && m.StartCost != nil {
+		return m.StartCost
+	}
+	return new(big.Rat)
+}
+
+// exactly returns the value of a finite cost of the planner.
+func (s *solving) exactly(cost float64) *big.Rat {
+	value := new(big.Rat).SetFloat64(cost)
+	return value.Add(value.Mul(value, s.ground.Unit), s.startValue())
+}
+
+func (s *solving) valueOf(cost float64) float64 {
+	if math.IsInf(cost, 0) {
+		return cost
+	}
+	value, _ := s.exactly(cost).Float64()
+	return value
+}
+
+// mostExact is the cost up to which the engine's sums are exact.
+const mostExact = 1 << 53
+
+func (s *solving) summary(o planner.Outcome) search.Summary {
+	summary := search.Summary{
+		Status: search.Status(o.Status), Stop: search.Stop(o.Stop), Value: s.valueOf(o.Cost), Bound: s.valueOf(o.Bound),
+		Algorithm: search.Algorithm(o.Search), Expanded: o.Expanded, Generated: o.Generated, Stored: o.Stored,
+		PeakBytes: o.PeakBytes, Elapsed: time.Since(s.started),
+	}
+	if o.Bound > mostExact && o.Status != engine.Unsolvable {
+		summary.Bound = s.valueOf(mostExact)
+		if summary.Status == search.Optimal {
+			summary.Status = search.Feasible
+		}
+	}
+	return summary
+}
+
+// result holds the plan to the validator, whose word on its value counts.
+func (s *solving) result(o planner.Outcome) Result {
+	result := Result{Summary: s.summary(o), Grounding: s.grounding}
+	if o.Plan == nil {
+		return result
+	}
+	m := s.task.model
+	steps := make([]validate.Step, len(o.Plan))
+	result.Plan = make([]string, len(o.Plan))
+	for i, operator := range o.Plan {
+		steps[i].Action, steps[i].Objects = s.ground.Step(operator)
+		result.Plan[i] = m.StepString(steps[i].Action, steps[i].Objects)
+	}
+	value, err := validate.Check(m, steps)
+	switch {
+	case err != nil:
+		s.fault = fmt.Errorf("%w: the validator refuses the plan: %w", ErrInternal, err)
+	case value.Cmp(s.exactly(o.Cost)) == 0:
+	case s.ground.Rounded || o.Cost > mostExact:
+		// The search saw lower costs than the real ones: its bound holds, but not its proof.
+		result.Status = search.Feasible
+		result.Value, _ = value.Float64()
+		result.Bound = min(result.Bound, math.Nextafter(result.Value, math.Inf(-1)))
+	default:
+		s.fault = fmt.Errorf("%w: the plan costs %s, not %v", ErrInternal, value.RatString(), result.Value)
+	}
+	result.Elapsed = time.Since(s.started)
+	return result
+}

@@ -1,0 +1,56 @@
+package pddl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/ground"
+	"github.com/fathom/fathom/pddl/internal/planner"
+	groundtask "github.com/fathom/fathom/pddl/internal/task"
+	"github.com/fathom/fathom/search"
+)
+
+// Widths returns the effective width of each conjunct of the goal, trying widths
+// up to options.Width, or 2. Novelty counts the ground atoms that are true.
+//
+// Of the other options it uses the limits. If one of those or ctx cuts it short,
+// it says which, and returns only the goals that are settled.
+func Widths(ctx context.Context, task *Task, options Options) ([]GoalWidth, search.Stop, error) {
+	options.Algorithm = search.IW
+	if err := options.check(); err != nil {
+		return nil, "", err
+	}
+	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
+	defer release()
+	g, err := ground.Ground(task.model, true, b)
+	if g == nil {
+		return nil, search.Stop(b.Stop().String()), err
+	}
+	var possible [][]groundtask.Literal
+	for _, goal := range g.Goals {
+		if goal.Possible {
+			possible = append(possible, goal.Condition)
+		}
+	}
+	widths, err := planner.Widths(compile(g, b), possible, g.Named, cmp.Or(options.Width, 2), b)
+	if err != nil {
+		return nil, "", fmt.Errorf("%w: %w", ErrInternal, err)
+	}
+
+	var results []GoalWidth
+	var stop search.Stop
+	for _, goal := range g.Goals {
+		result := GoalWidth{Goal: task.model.GoalString(goal.Formula)}
+		if goal.Possible {
+			result.Width, result.Reached = max(widths[0], 0), widths[0] != planner.Unreached
+			if widths = widths[1:]; !result.Reached && b.Stopped() {
+				stop = search.Stop(b.Stop().String())
+				continue
+			}
+		}
+		results = append(results, result)
+	}
+	return results, stop, nil
+}
