@@ -17,7 +17,7 @@ func (r *resolver) operator(list syntax.Node) string {
 		if slices.ContainsFunc(r.Items(list), syntax.Node.IsList) {
 			return head
 		}
-		if _, declared := r.predicates.index[head]; !declared {
+		if id, declared := r.predicates.index[head]; !declared || r.task.Predicates[id].Arity != len(r.Items(list))-1 {
 			return head
 		}
 	}
@@ -121,7 +121,7 @@ func (r *resolver) term(n syntax.Node) (term model.Term, typeID int, ok bool) {
 	case !isName(word):
 		r.expected("an object or a variable", n)
 	case r.scope.find("?"+word) >= 0:
-		r.undeclared("object", n, []string{"?" + word})
+		r.errorf(n, "undeclared object %s; did you mean %s?", r.Quote(n), source.Quote("?"+word))
 	default:
 		r.undeclared("object", n, r.objects.list)
 	}

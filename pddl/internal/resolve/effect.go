@@ -10,7 +10,11 @@ import (
 // effectGroup adds to an action what n does under the variables and the condition
 // of group, and before it any groups nested in n.
 func (r *resolver) effectGroup(action *model.Action, group model.Effect, n syntax.Node) {
+	// The atoms gather on stacks, since their number is not known in advance.
+	outerAdds, outerDeletes := len(r.adds), len(r.deletes)
 	r.effect(action, &group, n)
+	group.Adds, r.adds = r.atoms.clone(r.adds[outerAdds:]), r.adds[:outerAdds]
+	group.Deletes, r.deletes = r.atoms.clone(r.deletes[outerDeletes:]), r.deletes[:outerDeletes]
 	if len(group.Adds)+len(group.Deletes)+len(group.Costs) > 0 {
 		action.Effects = append(action.Effects, group)
 	}
@@ -25,7 +29,7 @@ func (r *resolver) effect(action *model.Action, group *model.Effect, n syntax.No
 	case "not":
 		if operands, ok := r.operands(n, 1, "(not ATOM)"); ok {
 			if atom, ok := r.basicAtom(operands[0], "an atom to delete"); ok {
-				group.Deletes = append(group.Deletes, atom)
+				r.deletes = append(r.deletes, atom)
 			}
 		}
 	case "forall":
@@ -45,7 +49,7 @@ func (r *resolver) effect(action *model.Action, group *model.Effect, n syntax.No
 			break
 		}
 		if atom, ok := r.basicAtom(n, "an effect"); ok {
-			group.Adds = append(group.Adds, atom)
+			r.adds = append(r.adds, atom)
 		}
 	}
 }

@@ -66,10 +66,10 @@ func (r *report) isNew(kind, name string) bool {
 // finish puts the diagnostics in reading order.
 func (r *report) finish(first *source.File) (warnings source.Diagnostics, err error) {
 	slices.SortStableFunc(r.diagnostics, func(a, b *source.Diagnostic) int {
-		switch {
-		case a.Pos.File == b.Pos.File:
+		switch a.Pos.File {
+		case b.Pos.File:
 			return cmp.Compare(a.Pos.Offset, b.Pos.Offset)
-		case a.Pos.File == first:
+		case first:
 			return -1
 		default:
 			return 1

@@ -35,7 +35,10 @@ type resolver struct {
 
 	scope    scope
 	terms    slab[model.Term]
+	atoms    slab[model.Atom]
 	formulas slab[model.Formula]
+	// adds and deletes belong to the effects being read, the innermost last.
+	adds, deletes []model.Atom
 }
 
 // Task reads a domain and a problem. It returns a task and its warnings, or an
@@ -82,20 +85,4 @@ func (r *resolver) define(domain, problem *definition) {
 	r.initialState(problem)
 	r.each(problem, ":goal", r.goal)
 	r.each(problem, ":metric", r.metric)
-}
-
-// A slab cuts small slices from large ones, to save an allocation for each.
-type slab[T any] struct{ free []T }
-
-func (s *slab[T]) take(length int) []T {
-	const chunk = 256
-	if length > len(s.free) {
-		if length > chunk/4 {
-			return make([]T, length)
-		}
-		s.free = make([]T, chunk)
-	}
-	taken := s.free[:length:length]
-	s.free = s.free[length:]
-	return taken
 }

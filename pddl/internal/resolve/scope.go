@@ -24,8 +24,8 @@ type binding struct {
 
 // find returns the position in visible of the innermost variable of a name, or -1.
 func (s *scope) find(name string) int {
-	for i := len(s.visible) - 1; i >= 0; i-- {
-		if s.visible[i].name == name {
+	for i, variable := range slices.Backward(s.visible) {
+		if variable.name == name {
 			return i
 		}
 	}
@@ -50,6 +50,7 @@ func (s *scope) finish() []model.Variable {
 // bind brings a typed list of variables into scope. They may shadow those that
 // were visible before the position first, but no later ones.
 func (r *resolver) bind(list []syntax.Node, first int) {
+	mistakes := r.mistakes
 	for name, typeID := range r.typedVariables(list) {
 		if len(r.scope.visible) == maxVisible {
 			r.errorf(name, "more variables are in scope than the limit of %d", maxVisible)
@@ -59,11 +60,15 @@ func (r *resolver) bind(list []syntax.Node, first int) {
 		if r.scope.find(word) >= first {
 			r.errorf(name, "the variable %s is declared twice", r.Quote(name))
 		}
-		if meant, glued := strings.CutSuffix(word, "-"); glued && r.mistakes > 0 {
-			r.isNew("variable", meant) // the glued dash is reported; its uses need not be
-		}
 		r.scope.visible = append(r.scope.visible, binding{name: word, index: len(r.scope.all), typeID: typeID})
 		r.scope.all = append(r.scope.all, model.Variable{Name: word, Type: r.exportType(typeID, name)})
+	}
+	if r.mistakes > mistakes {
+		// Guess what "?x- type" meant, so that its uses raise no more errors.
+		for i := first; i < len(r.scope.visible); i++ {
+			variable := &r.scope.visible[i]
+			variable.name, variable.typeID = strings.TrimSuffix(variable.name, "-"), unknownType
+		}
 	}
 }
 

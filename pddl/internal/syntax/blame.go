@@ -75,7 +75,7 @@ func (p *parser) blameExtra(offset int32, consequence string) *source.Diagnostic
 		if at.index == 0 {
 			continue
 		}
-		if before := items[at.index-1]; before.IsList() && (p.isStray(at) || p.continues(before, item)) {
+		if before := items[at.index-1]; before.IsList() && (p.isStray(at) || p.isCutShort(before) || p.continues(before, item)) {
 			return p.File.At(int(before.end-1)).Errorf(`extra ")": it ends %s of line %d before %s`, p.Quote(before), p.Pos(before).Line(), p.Quote(item))
 		}
 	}
@@ -166,6 +166,12 @@ func (p *parser) isStray(at place) bool {
 		return true
 	}
 	return at.list == p.Root && p.Head(item) != "define"
+}
+
+// isCutShort reports whether a list ends before its last operand.
+func (p *parser) isCutShort(list Node) bool {
+	head := p.Head(list)
+	return list.count == 2 && mostOperands(head) == 2 && head != "-"
 }
 
 // continues reports whether item is lined up with the operands of the list before it.

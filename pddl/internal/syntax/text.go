@@ -9,19 +9,25 @@ import (
 // fold puts text in lower case without moving any offset: the few letters whose
 // lower case has another length stay as they are.
 func fold(text string) string {
-	folded := []byte(text)
-	for offset, b := range folded {
-		switch {
-		case b-'A' <= 'Z'-'A':
-			folded[offset] = b + ('a' - 'A')
-		case b >= utf8.RuneSelf:
-			r, size := utf8.DecodeRuneInString(text[offset:])
-			if lower := unicode.ToLower(r); utf8.RuneLen(lower) == size {
-				utf8.EncodeRune(folded[offset:], lower)
-			}
+	var folded strings.Builder
+	copied := 0
+	for offset := range len(text) {
+		if b := text[offset]; b < utf8.RuneSelf && b-'A' > 'Z'-'A' {
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[offset:])
+		if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == size {
+			folded.Grow(len(text) - copied)
+			folded.WriteString(text[copied:offset])
+			folded.WriteRune(lower)
+			copied = offset + size
 		}
 	}
-	return string(folded)
+	if copied == 0 {
+		return text
+	}
+	folded.WriteString(text[copied:])
+	return folded.String()
 }
 
 // endOfDOSFile is the Ctrl-Z with which old editors end a file.

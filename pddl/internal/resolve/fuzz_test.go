@@ -1,0 +1,89 @@
+package resolve_test
+
+import (
+	"testing"
+
+	"github.com/fathom/fathom/internal/source"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/resolve"
+)
+
+// FuzzTask checks that any text gives an error that can be shown, or a task
+// whose indexes all lead somewhere.
+func FuzzTask(f *testing.F) {
+	for _, fixture := range fixtures(f) {
+		f.Add(fixture.domain.Text, fixture.problem.Text)
+	}
+	f.Fuzz(func(t *testing.T, domain, problem string) {
+		task, _, err := resolve.Task(&source.File{Name: "domain", Text: domain}, &source.File{Name: "problem", Text: problem})
+		if err != nil {
+			if err.Error() == "" {
+				t.Error("the error says nothing")
+			}
+			return
+		}
+		checker{t, task, nil}.atoms(task.Init...)
+		checker{t, task, task.Goal.Variables}.formula(task.Goal.Formula)
+		for _, rule := range task.Rules {
+			checker{t, task, rule.Variables}.formula(rule.Body)
+		}
+		for _, action := range task.Actions {
+			c := checker{t, task, action.Variables}
+			c.formula(action.Precondition)
+			for _, effect := range action.Effects {
+				c.formula(effect.When)
+				c.atoms(effect.Adds...)
+				c.atoms(effect.Deletes...)
+				c.expressions(effect.Costs)
+			}
+		}
+	})
+}
+
+type checker struct {
+	*testing.T
+	task      *model.Task
+	variables []model.Variable
+}
+
+func (c checker) terms(terms []model.Term, arity int) {
+	if len(terms) != arity {
+		c.Errorf("%d terms, want %d", len(terms), arity)
+	}
+	for _, term := range terms {
+		if int(term) >= len(c.task.Objects) || term.IsVariable() && uint(c.variables[term.Variable()].Type) >= uint(len(c.task.Types)) {
+			c.Errorf("term %d leads nowhere", term)
+		}
+	}
+}
+
+func (c checker) atoms(atoms ...model.Atom) {
+	for _, atom := range atoms {
+		c.terms(atom.Terms, c.task.Predicates[atom.Predicate].Arity)
+	}
+}
+
+func (c checker) formula(f model.Formula) {
+	switch f.Connective {
+	case model.Holds:
+		c.atoms(f.Atom)
+	case model.Equal:
+		c.terms(f.Atom.Terms, 2)
+	default:
+		for _, part := range f.Parts {
+			c.formula(part)
+		}
+	}
+}
+
+func (c checker) expressions(list []model.Expression) {
+	for _, e := range list {
+		if (e.Operation == model.Constant) != (e.Number != nil) {
+			c.Errorf("operation %d has the number %v", e.Operation, e.Number)
+		}
+		if e.Operation == model.Lookup {
+			c.terms(e.Terms, c.task.Functions[e.Function].Arity)
+		}
+		c.expressions(e.Operands)
+	}
+}
