@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/fathom/fathom/internal/source"
@@ -66,6 +67,12 @@ func Parse(file *source.File) (*Tree, *source.Diagnostic) {
 			if text[offset] == ':' {
 				if err := p.checkKeyword(word); err != nil {
 					return nil, err
+				}
+			}
+			if text[offset] >= utf8.RuneSelf {
+				// Read as a name, a word processor's dash would silently change a typed list.
+				if r, _ := utf8.DecodeRuneInString(text[offset:]); unicode.Is(unicode.Dash, r) {
+					return nil, file.At(offset).Errorf(`found the typographic dash %#U; write "-"`, r)
 				}
 			}
 			p.pending = append(p.pending, word)

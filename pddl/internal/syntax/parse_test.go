@@ -63,8 +63,9 @@ func TestBlame(t *testing.T) {
 		"(define (problem p) (:init (a)@) (b)) (:goal (a)))":                  `extra ")": it ends "(:init"`,
 		"(define (problem p) (:init (at 5 (a)) (= (f) 1) (b@ (c)) (:goal)))":  `missing ")": "(b"`,
 		"(define (domain d) (:predicates (p ?x - (either a b))@ (:action a))": `missing ")": "(:predicates"`,
-		"(@:action a)": "out of place",
-		"(a@\x00)":     "control character U+0000",
+		"(@:action a)":  "out of place",
+		"(a @\u2013 t)": "typographic dash U+2013",
+		"(a@\x00)":      "control character U+0000",
 		strings.Repeat("(", syntax.MaxDepth) + "@(": "limit of 1000",
 	} {
 		before, after, _ := strings.Cut(marked, "@")
