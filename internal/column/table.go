@@ -15,3 +15,17 @@ func Table[T any](n int) []T {
 	}
 	return table
 }
+
+// Grow returns the slice with room for more elements. A full one doubles: append
+// would grow a long one by only a quarter, and so copy it five times over.
+func Grow[T any](slice []T, more int) []T {
+	if len(slice)+more <= cap(slice) {
+		return slice
+	}
+	return doubled(slice, more)
+}
+
+func doubled[T any](slice []T, more int) []T {
+	longer := Table[T](max(2*len(slice), len(slice)+more, 8))
+	return longer[:copy(longer, slice)]
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -36,6 +37,14 @@ func newBuilder(b *budget.Budget) builder {
 	return builder{task: &task.Task{FirstConditional: []uint32{0}}, memory: b}
 }
 
+// reserve makes room for so many operators, preconditions and effects.
+func (b *builder) reserve(operators, pre, effects int) {
+	t := b.task
+	t.Pre.Reserve(operators, pre)
+	t.Effects.Reserve(operators, effects)
+	t.Cost, t.FirstConditional = column.Grow(t.Cost, operators), column.Grow(t.FirstConditional, operators)
+}
+
 func (d *draft) reset() *draft {
 	d.pre, d.effects, d.cost, d.conditionals = d.pre[:0], d.effects[:0], 0, d.conditionals[:0]
 	return d
@@ -50,10 +59,29 @@ func (d *draft) addConditional() *conditional {
 
 func (d *draft) dropConditional() { d.conditionals = d.conditionals[:len(d.conditionals)-1] }
 
-// sorted sorts a list in place, and drops its repeats.
+// sorted sorts a list in place, and drops its repeats. Only the result may be used afterwards.
 func sorted[T ~uint32](list []T) []T {
-	slices.Sort(list)
-	return slices.Compact(list)
+	if len(list) > 24 {
+		slices.Sort(list)
+		return slices.Compact(list)
+	}
+	// Millions of lists are this short, and the library's sort is slow to start.
+	n := 0
+	for _, item := range list {
+		at := n
+		for at > 0 && list[at-1] > item {
+			at--
+		}
+		if at > 0 && list[at-1] == item {
+			continue
+		}
+		for i := n; i > at; i-- {
+			list[i] = list[i-1]
+		}
+		list[at] = item
+		n++
+	}
+	return list[:n]
 }
 
 func contains(sorted []task.Literal, l task.Literal) bool {
@@ -87,11 +115,10 @@ func (b *builder) addOperator(sum func(a, b int64) int64) bool {
 		return false
 	}
 	isDenied := func(l task.Literal) bool { return contains(d.pre, l.Not()) }
-	isGiven := func(l task.Literal) bool { return contains(d.pre, l) }
 	for i := range d.conditionals {
 		c := &d.conditionals[i]
 		if len(c.when) > 0 {
-			if c.when = slices.DeleteFunc(sorted(c.when), isGiven); contradicts(c.when) || slices.ContainsFunc(c.when, isDenied) {
+			if c.when = without(sorted(c.when), d.pre); contradicts(c.when) || slices.ContainsFunc(c.when, isDenied) {
 				c.when, c.then, c.cost = c.when[:0], c.then[:0], 0
 			}
 		}
@@ -118,11 +145,25 @@ func (b *builder) addOperator(sum func(a, b int64) int64) bool {
 		}
 	}
 	t.Pre.Append(d.pre...)
-	t.Effects.Append(slices.DeleteFunc(d.effects, isGiven)...)
+	t.Effects.Append(without(d.effects, d.pre)...)
 	t.Cost = append(t.Cost, d.cost)
 	t.FirstConditional = append(t.FirstConditional, uint32(t.When.Len()))
 	b.memory.Charge(entryBytes + literalBytes*literals)
 	return true
+}
+
+// without drops from one sorted list, in place, the literals of another.
+func without(sorted, unwanted []task.Literal) []task.Literal {
+	kept := sorted[:0]
+	for _, l := range sorted {
+		for len(unwanted) > 0 && unwanted[0] < l {
+			unwanted = unwanted[1:]
+		}
+		if len(unwanted) == 0 || unwanted[0] != l {
+			kept = append(kept, l)
+		}
+	}
+	return kept
 }
 
 // withoutOverridden drops the deletes of atoms that are also added.

@@ -66,13 +66,20 @@ func (g *grounder) instantiate() (*Result, error) {
 	in.enter(g.domainsOf(g.model.Goal.Variables))
 	for i := range g.goals {
 		literals, possible := in.conjoin(&g.goals[i].condition, nil)
-		result.Goals = append(result.Goals, Goal{Formula: g.goals[i].formula, Possible: possible, Condition: sorted(literals)})
+		literals = sorted(literals)
+		result.Goals = append(result.Goals, Goal{Formula: g.goals[i].formula, Possible: possible, Condition: literals})
 		t.Goal = append(t.Goal, literals...)
 	}
 	t.Goal = sorted(t.Goal)
 	for i := range g.derivations {
 		in.derivation(&g.derivations[i])
 	}
+	operators := 0
+	for _, a := range g.actions {
+		operators += a.instances.Len()
+	}
+	in.reserve(operators, 0, 0)
+	result.origins = make([]origin, 0, operators)
 	for i := range g.actions {
 		a := &g.actions[i]
 		in.enter(a.domains)

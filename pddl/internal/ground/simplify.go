@@ -14,11 +14,10 @@ import (
 // left out of any plan: the rest still applies, and costs no more.
 type simplifier struct {
 	*task.Rules
-	relaxation *task.Relaxation
-	reachable  []bool // by literal
-	dropped    []bool // by operator
-	needed     []bool // by literal
-	number     []task.Atom
+	reachable []bool // by literal
+	dropped   []bool // by operator
+	needed    []bool // by literal
+	number    []task.Atom
 	builder
 }
 
@@ -36,7 +35,6 @@ func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Bud
 	} else {
 		s.findRelevant()
 	}
-	s.relaxation = nil
 	s.numberAtoms()
 
 	result := *raw
@@ -57,8 +55,7 @@ func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Bud
 			s.addRule(s.number[head], body)
 		}
 	}
-	s.task.Pre.Reserve(len(s.Cost), len(s.Pre.Items()))
-	s.task.Effects.Reserve(len(s.Cost), len(s.Effects.Items()))
+	s.reserve(len(s.Cost), len(s.Pre.Items()), len(s.Effects.Items()))
 	result.origins = raw.origins[:0]
 	for operator := uint32(0); operator < s.Operators() && !b.Stopped(); operator++ {
 		if !s.dropped[operator] && s.copyOperator(operator) {
@@ -76,8 +73,7 @@ func (s *simplifier) findReachable() {
 	for _, atom := range s.Init {
 		start[atom] = task.True(atom)
 	}
-	s.relaxation = task.Relax(s.Rules, true)
-	s.reachable = s.relaxation.Reach(start, s.dropped)
+	s.reachable = task.Relax(s.Rules, true).Reach(start, s.dropped)
 	for operator := range s.Operators() {
 		s.dropped[operator] = s.dropped[operator] || !s.canHold(s.Pre.At(operator))
 	}
@@ -94,18 +90,8 @@ func (s *simplifier) canHold(condition []task.Literal) bool {
 
 // findRelevant works back from the goal.
 func (s *simplifier) findRelevant() {
-	var makes task.Lists[task.Literal]
-	var literals []task.Literal
-	makes.Reserve(len(s.Cost), len(s.Effects.Items())+len(s.Then.Items()))
-	for operator := range s.Operators() {
-		literals = append(literals[:0], s.Effects.At(operator)...)
-		for effect, end := s.Conditionals(operator); effect < end; effect++ {
-			literals = append(literals, s.Then.At(effect)...)
-		}
-		makes.Append(literals...)
-	}
-	makers := makes.Invert(2 * s.Atoms)
-
+	makers, conditionalMakers := s.Effects.Invert(2*s.Atoms), s.Then.Invert(2*s.Atoms)
+	owner := s.Owners()
 	s.needed = make([]bool, 2*s.Atoms)
 	var agenda []task.Literal
 	need := func(condition []task.Literal, flip task.Literal) {
@@ -118,6 +104,20 @@ func (s *simplifier) findRelevant() {
 	}
 	need(s.Goal, 0)
 	useful := make([]bool, s.Operators())
+	use := func(operator uint32) {
+		if useful[operator] || s.dropped[operator] {
+			return
+		}
+		useful[operator] = true
+		need(s.Pre.At(operator), 0)
+		// A plan may depend on an effect firing, or on its not firing.
+		for effect, end := s.Conditionals(operator); effect < end; effect++ {
+			if s.canHold(s.When.At(effect)) {
+				need(s.When.At(effect), 0)
+				need(s.When.At(effect), 1)
+			}
+		}
+	}
 	for i := 0; i < len(agenda); i++ {
 		l := agenda[i]
 		for _, rule := range s.Of.At(l.Atom()) {
@@ -126,17 +126,11 @@ func (s *simplifier) findRelevant() {
 			}
 		}
 		for _, operator := range makers.At(uint32(l)) {
-			if useful[operator] || s.dropped[operator] {
-				continue
-			}
-			useful[operator] = true
-			need(s.Pre.At(operator), 0)
-			// A plan may depend on an effect firing, or on its not firing.
-			for effect, end := s.Conditionals(operator); effect < end; effect++ {
-				if s.canHold(s.When.At(effect)) {
-					need(s.When.At(effect), 0)
-					need(s.When.At(effect), 1)
-				}
+			use(operator)
+		}
+		for _, effect := range conditionalMakers.At(uint32(l)) {
+			if s.canHold(s.When.At(effect)) {
+				use(owner[effect])
 			}
 		}
 	}

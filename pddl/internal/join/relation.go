@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/pddl/internal/model"
 )
 
@@ -17,7 +18,7 @@ type Relation struct {
 	// Queries see only the first visible tuples. The others wait for their turn
 	// to set off rules, so that no combination is joined twice.
 	visible int32
-	slots   []int32 // open addressing; a tuple's number plus one
+	slots   []uint64 // open addressing: the top half of a tuple's hash, and its number plus one
 	indexes []*index
 
 	distinct   []int // by column, the number of objects in it
@@ -36,13 +37,13 @@ func (r *Relation) Len() int { return int(r.count) }
 func (r *Relation) Tuple(row int) []model.Object { return r.objects[row*r.arity : (row+1)*r.arity] }
 
 // Bytes returns about the memory that r holds.
-func (r *Relation) Bytes() int { return 4 * (cap(r.objects) + len(r.slots)*(1+len(r.indexes))) }
+func (r *Relation) Bytes() int { return 4 * (cap(r.objects) + len(r.slots)*(2+len(r.indexes))) }
 
 func mix(hash uint64, object model.Object) uint64 {
 	return (hash>>32 ^ hash + uint64(object) + 1) * 0x9E3779B97F4A7C15
 }
 
-func slotOf(hash uint64, slots []int32) int { return int(hash>>32) & (len(slots) - 1) }
+func slotOf[T int32 | uint64](hash uint64, slots []T) int { return int(hash>>32) & (len(slots) - 1) }
 
 func hashOf(terms []model.Term, binding []model.Object) (hash uint64) {
 	for _, term := range terms {
@@ -63,14 +64,17 @@ func (r *Relation) Find(terms []model.Term, binding []model.Object) int {
 	if r.count == 0 {
 		return -1
 	}
-	return int(*r.probe(terms, binding)) - 1
+	return int(uint32(*r.probe(hashOf(terms, binding), terms, binding))) - 1
 }
 
-func (r *Relation) probe(terms []model.Term, binding []model.Object) *int32 {
+func (r *Relation) probe(hash uint64, terms []model.Term, binding []model.Object) *uint64 {
 next:
-	for i := slotOf(hashOf(terms, binding), r.slots); ; i = (i + 1) & (len(r.slots) - 1) {
-		if row := int(r.slots[i]); row != 0 {
-			for column, object := range r.Tuple(row - 1) {
+	for i := slotOf(hash, r.slots); ; i = (i + 1) & (len(r.slots) - 1) {
+		if slot := r.slots[i]; slot != 0 {
+			if (slot^hash)>>32 != 0 {
+				continue
+			}
+			for column, object := range r.Tuple(int(uint32(slot)) - 1) {
 				if object != terms[column].Under(binding) {
 					continue next
 				}
@@ -86,29 +90,37 @@ func (r *Relation) Insert(terms []model.Term, binding []model.Object) (row int, 
 	if 2*int(r.count) >= len(r.slots) {
 		r.grow()
 	}
-	slot := r.probe(terms, binding)
+	hash := hashOf(terms, binding)
+	slot := r.probe(hash, terms, binding)
 	if *slot != 0 {
-		return int(*slot) - 1, false
+		return int(uint32(*slot)) - 1, false
 	}
 	for _, term := range terms {
 		r.objects = append(r.objects, term.Under(binding))
 	}
 	r.count++
-	*slot = r.count
-	// Enough for the moment at which the slices double.
-	r.budget.Charge(12*r.arity + 24*(1+len(r.indexes)))
+	*slot = hash>>32<<32 | uint64(r.count)
+	if r.count%chargeEvery == 1 {
+		// Enough for the moment at which the slices double.
+		r.budget.Charge(min(int(r.count), chargeEvery) * (12*r.arity + 48 + 16*len(r.indexes)))
+	}
 	return int(r.count) - 1, true
 }
 
+const chargeEvery = 64
+
 func (r *Relation) grow() {
-	r.slots = make([]int32, max(2*len(r.slots), 8))
-	r.objects = slices.Grow(r.objects, len(r.slots)/2*r.arity-len(r.objects))
-	for row := range r.count {
-		i := slotOf(hashTuple(r.Tuple(int(row))), r.slots)
-		for r.slots[i] != 0 {
-			i = (i + 1) & (len(r.slots) - 1)
+	old := r.slots
+	r.slots = column.Table[uint64](max(2*len(old), 8))
+	r.objects = column.Grow(r.objects, len(r.slots)/2*r.arity-len(r.objects))
+	for _, slot := range old {
+		if slot != 0 {
+			i := slotOf(slot, r.slots)
+			for r.slots[i] != 0 {
+				i = (i + 1) & (len(r.slots) - 1)
+			}
+			r.slots[i] = slot
 		}
-		r.slots[i] = row + 1
 	}
 }
 

@@ -178,7 +178,7 @@ func (w *worker) solve(s *search) engine.Outcome {
 			s.Config.OnProgress = func(o engine.Outcome) { w.report(o, o.Bound) }
 		}
 	}
-	if !s.FirstPlan {
+	if w.wantsProof() {
 		s.Config.OnPlan = func(o engine.Outcome) { w.offer(o.Plan) }
 	}
 	o := w.explore(s)

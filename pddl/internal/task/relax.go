@@ -26,6 +26,10 @@ func Relax(rules *Rules, everything bool) *Relaxation {
 	t := rules.Task
 	r := &Relaxation{Facts: 2 * t.Atoms, Used: usedLiterals(rules, everything)}
 	actions := len(t.Cost) + t.When.Len() + len(t.Head)
+	if actions == len(t.Cost) && t.Atoms == t.Basic && everything {
+		r.Pre, r.Add, r.Users = t.Pre, t.Effects, t.Pre.Invert(r.Facts)
+		return r
+	}
 	r.Pre.Reserve(actions, len(t.Pre.items)+len(t.When.items)+t.When.Len()+len(t.Body.items))
 	r.Add.Reserve(actions, len(t.Effects.items)+len(t.Then.items)+len(t.Head))
 

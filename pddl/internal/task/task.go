@@ -61,6 +61,17 @@ func (t *Task) Conditionals(operator uint32) (first, end uint32) {
 	return t.FirstConditional[operator], t.FirstConditional[operator+1]
 }
 
+// Owners returns the operator of each conditional effect.
+func (t *Task) Owners() []uint32 {
+	owners := make([]uint32, t.When.Len())
+	for operator := range t.Operators() {
+		for effect, end := t.Conditionals(operator); effect < end; effect++ {
+			owners[effect] = operator
+		}
+	}
+	return owners
+}
+
 // IsDerived reports whether l speaks of a derived atom.
 func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
 )
 
 // A tree finds the operators that may apply in a state without looking at the
@@ -47,7 +48,7 @@ type treeBuilder struct {
 func newTree(t *Task, layout *Layout, stop *budget.Budget) *tree {
 	b := treeBuilder{task: t, layout: layout, budget: stop, read: make([]uint32, t.Operators())}
 	b.operators = make([]uint32, 0, t.Operators())
-	all := make([]candidate, t.Operators())
+	all := column.Table[candidate](int(t.Operators()))
 	for operator := range all {
 		all[operator] = candidate(operator)
 	}
@@ -60,7 +61,7 @@ const leafSize = 2
 
 func (b *treeBuilder) build(candidates []candidate, depth int) uint32 {
 	id := uint32(len(b.nodes))
-	b.nodes = append(roomFor(b.nodes, 1), treeNode{})
+	b.nodes = append(column.Grow(b.nodes, 1), treeNode{})
 	node := treeNode{firstOperator: uint32(len(b.operators))}
 	deeper := candidates[:0]
 	for _, c := range candidates {
@@ -122,11 +123,11 @@ func (b *treeBuilder) addBranch(candidates []candidate) []candidate {
 		last, candidates = candidates[0].atom(), candidates[1:]
 	}
 	field := b.layout.Fields[variable]
-	b.branches = append(roomFor(b.branches, 1), branch{
+	b.branches = append(column.Grow(b.branches, 1), branch{
 		word: field.Word, shift: field.Shift, mask: field.Mask,
 		low: first - field.First + 1, count: last - first + 1, firstChild: uint32(len(b.children)),
 	})
-	b.children = append(roomFor(b.children, int(last-first+1)), make([]uint32, last-first+1)...)
+	b.children = append(column.Grow(b.children, int(last-first+1)), make([]uint32, last-first+1)...)
 	return candidates
 }
 
