@@ -10,9 +10,7 @@
 package pddl
 
 import (
-	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/fathom/fathom/internal/source"
@@ -52,11 +50,11 @@ func Load(domainPath, problemPath string) (*Task, error) {
 
 // Read is like [Load] for any readers. The names stand for them in messages.
 func Read(domainName string, domain io.Reader, problemName string, problem io.Reader) (*Task, error) {
-	domainFile, err := readFile(domainName, domain)
+	domainFile, err := source.Read(domainName, domain, maxFileMiB)
 	if err != nil {
 		return nil, err
 	}
-	problemFile, err := readFile(problemName, problem)
+	problemFile, err := source.Read(problemName, problem, maxFileMiB)
 	if err != nil {
 		return nil, err
 	}
@@ -65,16 +63,6 @@ func Read(domainName string, domain io.Reader, problemName string, problem io.Re
 		return nil, err
 	}
 	return &Task{model: resolved, warnings: warnings}, nil
-}
-
-// readFile refuses a file that is too large without reading it, where its size is known.
-func readFile(name string, r io.Reader) (*source.File, error) {
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil && info.Size() > maxFileMiB<<20 {
-			return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", source.Printable(name), maxFileMiB)
-		}
-	}
-	return source.Read(name, r, maxFileMiB)
 }
 
 // Warnings describes, in the form of errors, the first ten oddities in the files

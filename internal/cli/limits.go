@@ -113,9 +113,13 @@ func (l limits) memoryExceeded() bool {
 	return held > l.heapMemory()+programMemory/2
 }
 
-// lessLiveHeap returns the limits that are left beside what has been read. The
-// figure is that of the last collection; before the first, little is held.
+// lessLiveHeap returns the limits that are left beside what has been read.
 func (l limits) lessLiveHeap() limits {
+	// The figure is that of the last collection. A fresh one is worth its time only
+	// where the heap is a fair share of the limit.
+	if readMetric("/memory/classes/heap/objects:bytes") > l.memory/8 {
+		runtime.GC()
+	}
 	l.memory = max(l.memory-readMetric("/gc/heap/live:bytes"), programMemory+1<<20)
 	return l
 }

@@ -22,18 +22,30 @@ type File struct {
 // Read decodes r as UTF-8, or as UTF-16 if a byte order mark says so. It
 // refuses an input of more than limit MiB without reading the rest.
 func Read(name string, r io.Reader, limit int) (*File, error) {
-	raw, err := io.ReadAll(io.LimitReader(r, int64(limit)<<20+1))
-	if err != nil {
-		return nil, Unreadable(name, err)
+	size, most := knownSize(r), int64(limit)<<20
+	var text strings.Builder
+	if size <= most {
+		text.Grow(int(size))
+		raw := &io.LimitedReader{R: r, N: most + 1}
+		if _, err := io.Copy(&text, transform.NewReader(raw, unicode.BOMOverride(transform.Nop))); err != nil {
+			return nil, Unreadable(name, err)
+		}
+		size = most + 1 - raw.N
 	}
-	if len(raw) > limit<<20 {
+	if size > most {
 		return nil, fmt.Errorf("%s: the input is larger than the limit of %d MiB", Printable(name), limit)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return nil, Unreadable(name, err)
+	return &File{Name: name, Text: text.String()}, nil
+}
+
+// knownSize returns the size of a regular file, and 0 for any other reader.
+func knownSize(r io.Reader) int64 {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
 	}
-	return &File{Name: name, Text: string(text)}, nil
+	return 0
 }
 
 // Unreadable words a failure to open or read an input.

@@ -1,10 +1,13 @@
 package source_test
 
 import (
+	"bytes"
 	"crypto/rand"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fathom/fathom/internal/source"
 )
@@ -22,6 +25,27 @@ func TestReadRefusesEndlessInput(t *testing.T) {
 	_, err := source.Read("f", rand.Reader, 1)
 	if err == nil || err.Error() != "f: the input is larger than the limit of 1 MiB" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReadHoldsAFileOnce(t *testing.T) {
+	const size = 4 << 20
+	files := fstest.MapFS{"f": {Data: bytes.Repeat([]byte("x"), size)}}
+	for limit, mostBytes := range map[int]uint64{4: size * 5 / 4, 3: size / 4} {
+		opened, err := files.Open("f")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		file, err := source.Read("f", opened, limit)
+		runtime.ReadMemStats(&after)
+		if fits := limit<<20 >= size; fits != (err == nil) || fits && len(file.Text) != size {
+			t.Errorf("under a limit of %d MiB the error is %v", limit, err)
+		}
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > mostBytes {
+			t.Errorf("under a limit of %d MiB it allocated %d bytes", limit, allocated)
+		}
 	}
 }
 

@@ -1,10 +1,10 @@
 package syntax
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/internal/source"
 )
 
@@ -34,9 +34,8 @@ type openList struct {
 // Parse reads a file of less than 2 GiB. It stops at the first error, since what
 // follows a wrong parenthesis cannot be trusted.
 func Parse(file *source.File) (*Tree, *source.Diagnostic) {
-	const usualItemsPerList = 4
 	text := fold(file.Text)
-	nodes := make([]Node, 0, min(usualItemsPerList*strings.Count(text, "("), len(text)/2))
+	nodes := make([]Node, 0, estimateNodes(text))
 	p := parser{Tree: &Tree{File: file, folded: text, nodes: nodes}}
 	for offset := 0; offset < len(text); {
 		next := offset + 1
@@ -75,7 +74,7 @@ func Parse(file *source.File) (*Tree, *source.Diagnostic) {
 					return nil, file.At(offset).Errorf(`found the typographic dash %#U; write "-"`, r)
 				}
 			}
-			p.pending = append(p.pending, word)
+			p.pending = append(column.Grow(p.pending, 1), word)
 		}
 		offset = next
 	}
@@ -86,11 +85,28 @@ func Parse(file *source.File) (*Tree, *source.Diagnostic) {
 	return p.Tree, nil
 }
 
+// estimateNodes counts the lists and words of a text, with a margin for words that
+// touch. The nodes outweigh the text, so growing them by copying would set the peak.
+func estimateNodes(text string) int {
+	count, inWord := 0, false
+	for offset := 0; offset < len(text); offset++ {
+		b := text[offset]
+		if b == ';' {
+			offset = lineEnd(text, offset)
+		}
+		wasInWord := inWord
+		if inWord = b > ')' && b != ';'; b == '(' || inWord && !wasInWord {
+			count++
+		}
+	}
+	return count + count/64 + 16
+}
+
 func (p *parser) closeList(end int32) {
 	list := p.open[len(p.open)-1]
 	p.open = p.open[:len(p.open)-1]
 	node := p.store(p.pending[list.first:], list.start, end)
-	p.pending = append(p.pending[:list.first], node)
+	p.pending = append(column.Grow(p.pending[:list.first], 1), node)
 }
 
 // closeAll finishes the tree. A list that is still open ends with its last item.
