@@ -68,4 +68,3 @@ func (s scope) showClaim(c claim) string {
 	}
 	return "(not " + s.task.FormulaString(c.formula, s.variables, s.binding) + ")"
 }
-

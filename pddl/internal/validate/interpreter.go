@@ -67,6 +67,7 @@ type Interpreter struct {
 	rules   map[int][]*model.Rule // by predicate
 	passes  map[int]*pass         // by stratum, while one runs
 	queries map[*model.Formula]query
+	static  []bool // by predicate
 	buffer  []byte
 }
 
@@ -78,6 +79,7 @@ func New(task *model.Task) *Interpreter {
 		rules:   map[int][]*model.Rule{},
 		passes:  map[int]*pass{},
 		queries: map[*model.Formula]query{},
+		static:  staticPredicates(task),
 	}
 	for _, value := range task.Values {
 		terms := make([]model.Term, len(value.Objects))

@@ -12,13 +12,15 @@ type claim struct {
 	truth   bool
 }
 
-// A query finds the bindings that bear out a claim. It tries every object for
-// every variable, and tests each conjunct as soon as its variables are bound.
+// A query finds the bindings that bear out a claim. It binds one variable at a
+// time, and tests each conjunct as soon as its variables are bound.
 type query struct {
 	tests []claim
 	// rest, unless nil, runs for each object of variable.
 	variable int
 	rest     *query
+	// narrowed, unless nil, knows the only objects that are worth trying.
+	narrowed *completions
 }
 
 // find binds the variables in each way that bears out c, until accept returns
@@ -29,7 +31,7 @@ func (s scope) find(variables []int, c claim, accept func() bool) bool {
 	}
 	q, known := s.queries[c.formula] // a formula is the body of one quantifier or effect only
 	if !known {
-		q = newQuery(variables, c.conjuncts())
+		q = s.newQuery(variables, c.conjuncts())
 		s.queries[c.formula] = q
 	}
 	return s.run(&q, accept)
@@ -44,7 +46,11 @@ func (s scope) run(q *query, accept func() bool) bool {
 	if q.rest == nil {
 		return accept()
 	}
-	for _, object := range s.task.Types[s.variables[q.variable].Type].Objects {
+	objects := s.task.Types[s.variables[q.variable].Type].Objects
+	if q.narrowed != nil {
+		objects = q.narrowed.byOthers[key(s.encode(0, q.narrowed.others, s.binding))]
+	}
+	for _, object := range objects {
 		s.binding[q.variable] = object
 		if s.run(q.rest, accept) {
 			return true
@@ -53,7 +59,7 @@ func (s scope) run(q *query, accept func() bool) bool {
 	return false
 }
 
-func newQuery(unbound []int, conjuncts []claim) query {
+func (s scope) newQuery(unbound []int, conjuncts []claim) query {
 	var q query
 	var waiting []claim
 	// Binding first what the readiest conjunct lacks lets it rule objects out early.
@@ -73,7 +79,8 @@ func newQuery(unbound []int, conjuncts []claim) query {
 	if len(unbound) > 0 {
 		q.variable = lacking[0]
 		others := slices.DeleteFunc(slices.Clone(unbound), func(variable int) bool { return variable == q.variable })
-		q.rest = new(newQuery(others, waiting))
+		q.rest = new(s.newQuery(others, waiting))
+		q.narrowed = s.narrow(q.variable, q.rest.tests)
 	}
 	return q
 }
