@@ -20,6 +20,7 @@ type draft struct {
 	pre, effects []task.Literal
 	cost         int64
 	conditionals []conditional
+	literals     int // in the conditionals, as instantiated
 }
 
 type conditional struct {
@@ -46,7 +47,7 @@ func (b *builder) reserve(operators, pre, effects int) {
 }
 
 func (d *draft) reset() *draft {
-	d.pre, d.effects, d.cost, d.conditionals = d.pre[:0], d.effects[:0], 0, d.conditionals[:0]
+	d.pre, d.effects, d.cost, d.conditionals, d.literals = d.pre[:0], d.effects[:0], 0, d.conditionals[:0], 0
 	return d
 }
 

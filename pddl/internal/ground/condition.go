@@ -33,6 +33,7 @@ type quantifier struct {
 
 // normalise returns f, or its negation, as a condition.
 func (g *grounder) normalise(f *model.Formula, negated bool) condition {
+	g.budget.Charge(conditionBytes)
 	c := condition{connective: f.Connective}
 	switch f.Connective {
 	case model.Holds, model.Equal:

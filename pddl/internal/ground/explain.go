@@ -67,7 +67,9 @@ func (g *grounder) blocker(wanted model.Atom, told []int) (_ *model.Action, need
 				if add.Predicate != wanted.Predicate || !unify(add.Terms, wanted.Terms, a.domains, terms) {
 					continue
 				}
-				isAdded = true
+				if isAdded = true; g.budget.Stopped() {
+					return nil, model.Atom{}, true
+				}
 				for _, c := range slices.Concat(a.precondition.conjuncts(), e.when.conjuncts()) {
 					if c.connective != model.Holds || c.negated || slices.Contains(told, c.atom.Predicate) {
 						continue
@@ -112,6 +114,9 @@ func substitute(atom model.Atom, terms []model.Term) model.Atom {
 // occurs reports whether some atom that was reached fits the pattern.
 func (g *grounder) occurs(pattern model.Atom) bool {
 	relation := g.relations[pattern.Predicate]
+	if !slices.ContainsFunc(pattern.Terms, model.Term.IsVariable) {
+		return relation.Find(pattern.Terms, nil) >= 0
+	}
 	for row := range relation.Len() {
 		if slices.EqualFunc(pattern.Terms, relation.Tuple(row), func(term model.Term, object model.Object) bool {
 			return term.IsVariable() || model.Object(term) == object

@@ -26,6 +26,9 @@ type instantiator struct {
 	// disjunctions finds the derived atom for a list of alternatives.
 	disjunctions map[string]task.Atom
 	key          []byte
+
+	// scratchCharged is the most bytes that the stack and the draft have needed.
+	scratchCharged int
 }
 
 // An instance is a ground condition.
@@ -77,6 +80,9 @@ func (g *grounder) instantiate() (*Result, error) {
 	operators := 0
 	for _, a := range g.actions {
 		operators += a.instances.Len()
+	}
+	if g.budget.Stopped() {
+		return nil, nil
 	}
 	in.reserve(operators, 0, 0)
 	result.origins = make([]origin, 0, operators)
@@ -132,10 +138,11 @@ func (in *instantiator) operator(a *actionSchema) bool {
 		} else {
 			in.each(&e.forAll, func() bool {
 				possible = in.effect(e, o)
+				in.chargeScratch()
 				return possible
 			})
 		}
-		if !possible {
+		if !possible || in.budget.Stopped() {
 			return false
 		}
 	}
@@ -160,6 +167,7 @@ func (in *instantiator) effect(e *effectSchema, o *draft) (possible bool) {
 			c.then = append(c.then, task.True(deleted).Not())
 		}
 	}
+	o.literals += len(c.when) + len(c.then)
 	if c.cost, possible = in.priceOf(e.Costs, in.binding); possible {
 		return true
 	}
@@ -171,6 +179,17 @@ func (in *instantiator) effect(e *effectSchema, o *draft) (possible bool) {
 	o.dropConditional()
 	o.pre, possible = in.closeDisjunction(first, o.pre)
 	return possible
+}
+
+// chargeScratch counts the stack and the draft as they grow: a single quantifier
+// can fill the memory before anything is added to the task.
+func (in *instantiator) chargeScratch() {
+	const step, conditionalBytes = 4096, 192
+	needed := literalBytes*(len(in.alternatives)+2*len(in.ends)+in.draft.literals) + conditionalBytes*len(in.draft.conditionals)
+	if needed > in.scratchCharged+step {
+		in.budget.Hold(needed - in.scratchCharged)
+		in.scratchCharged = needed
+	}
 }
 
 // each calls yield for each binding of a quantifier that passes its filter.
@@ -238,18 +257,22 @@ func (in *instantiator) quantified(c *condition) instance {
 		made.literals, made.possible = in.disjunction(c, nil)
 	} else {
 		in.each(q, func() bool {
+			before := len(made.literals)
 			made.literals, made.possible = in.conjoin(&c.parts[0], made.literals)
+			in.budget.Charge(literalBytes * (len(made.literals) - before))
 			return made.possible
 		})
 	}
-	in.budget.Charge(64 + 4*cap(made.literals))
+	if in.budget.Charge(entryBytes); in.budget.Stopped() {
+		made = instance{} // so that no time goes into a result that is thrown away
+	}
 	q.instances = append(q.instances, made)
 	return made
 }
 
 func (in *instantiator) disjunction(c *condition, literals []task.Literal) ([]task.Literal, bool) {
 	first := len(in.ends)
-	if in.disjoin(c) {
+	if in.disjoin(c) || in.budget.Stopped() {
 		in.dropAlternatives(first)
 		return literals, true
 	}
@@ -281,6 +304,7 @@ func (in *instantiator) disjoin(c *condition) (always bool) {
 func (in *instantiator) pushAlternative(literals []task.Literal) {
 	in.alternatives = append(in.alternatives, literals...)
 	in.ends = append(in.ends, len(in.alternatives))
+	in.chargeScratch()
 }
 
 func (in *instantiator) startOf(alternative int) int {
@@ -331,14 +355,14 @@ func (in *instantiator) atomFor(first int) task.Atom {
 	atom = task.Atom(in.task.Atoms)
 	in.task.Atoms++
 	in.disjunctions[string(in.key)] = atom
-	in.budget.Charge(128 + len(in.key))
+	in.budget.Hold(128 + len(in.key))
 	in.addRules(atom, first)
 	return atom
 }
 
 // addRules takes the alternatives from first on off the stack, as rules for an atom.
 func (in *instantiator) addRules(head task.Atom, first int) {
-	for i := first; i < len(in.ends); i++ {
+	for i := first; i < len(in.ends) && !in.budget.Stopped(); i++ {
 		in.addRule(head, in.alternative(i))
 	}
 	in.dropAlternatives(first)

@@ -22,14 +22,18 @@ type part struct {
 	columns   []int
 }
 
-// A gain is an add effect, with the atoms that are certainly true before it and deleted with it.
+// A gain is an add effect, with the atoms that are certainly true before it and
+// deleted with it: first those that all gains of its action share, then its own.
 type gain struct {
 	atom   model.Atom
-	losses []model.Atom
+	losses [2][]model.Atom
 }
 
 // guessEffort caps the steps spent on families, whose number can grow exponentially.
 const guessEffort = 100_000
+
+// lossesPerStep is how many losses can be looked through for one step of effort.
+const lossesPerStep = 32
 
 // guessGroups returns sets of atoms that are likely to exclude each other.
 func (g *grounder) guessGroups() task.Lists[task.Atom] {
@@ -59,7 +63,9 @@ func (g *grounder) guessGroups() task.Lists[task.Atom] {
 			g.addGroups(f, &groups)
 			continue
 		}
-		for _, loss := range threat.losses {
+		losses := slices.Concat(threat.losses[:]...)
+		effort += len(losses) / lossesPerStep
+		for _, loss := range losses {
 			if larger := f.with(loss, chosen); larger != nil {
 				effort += 4 * len(larger)
 				if key := larger.key(); !seen[key] {
@@ -76,25 +82,26 @@ func (g *grounder) guessGroups() task.Lists[task.Atom] {
 func (g *grounder) gains() [][]gain {
 	gains := make([][]gain, len(g.model.Predicates))
 	for _, a := range g.actions {
-		if a.instances.Len() == 0 {
+		if a.instances.Len() == 0 || g.budget.Stopped() {
 			continue
 		}
-		var always []model.Atom
+		var deletes []model.Atom
 		for _, e := range a.effects {
 			if len(e.when.conjuncts()) == 0 {
-				always = append(always, e.Deletes...)
+				deletes = append(deletes, e.Deletes...)
 			}
 		}
+		required, deleted := newAtomSet(a.precondition.required()), newAtomSet(deletes)
+		shared := required.among(deletes)
 		for _, e := range a.effects {
-			isRequired := func(atom model.Atom) bool { return a.precondition.requires(atom) || e.when.requires(atom) }
-			deletes := always
+			given := newAtomSet(e.when.required())
+			var own []model.Atom
 			if len(e.when.conjuncts()) > 0 {
-				deletes = slices.Concat(always, e.Deletes)
+				own = slices.Concat(deleted.among(given), required.among(e.Deletes), given.among(e.Deletes))
 			}
-			losses := slices.DeleteFunc(slices.Clone(deletes), func(atom model.Atom) bool { return !isRequired(atom) })
 			for _, atom := range e.Adds {
-				if !isRequired(atom) {
-					gains[atom.Predicate] = append(gains[atom.Predicate], gain{atom, losses})
+				if !required.has(atom) && !given.has(atom) {
+					gains[atom.Predicate] = append(gains[atom.Predicate], gain{atom, [2][]model.Atom{shared, own}})
 				}
 			}
 		}
@@ -102,16 +109,37 @@ func (g *grounder) gains() [][]gain {
 	return gains
 }
 
-func (c *condition) requires(atom model.Atom) bool {
-	if c.connective != model.And {
-		return c.connective == model.Holds && !c.negated && c.atom.Predicate == atom.Predicate && slices.Equal(c.atom.Terms, atom.Terms)
-	}
-	for i := range c.parts {
-		if c.parts[i].requires(atom) {
-			return true
+// required returns the conjuncts of c that are true atoms.
+func (c *condition) required() (atoms []model.Atom) {
+	for _, part := range c.conjuncts() {
+		if part.connective == model.Holds && !part.negated {
+			atoms = append(atoms, part.atom)
 		}
 	}
-	return false
+	return atoms
+}
+
+// An atomSet is sorted, since a generated action may have thousands of atoms.
+type atomSet []model.Atom
+
+func compareAtoms(a, b model.Atom) int {
+	return cmp.Or(cmp.Compare(a.Predicate, b.Predicate), slices.Compare(a.Terms, b.Terms))
+}
+
+func newAtomSet(atoms []model.Atom) atomSet {
+	set := slices.Clone(atoms)
+	slices.SortFunc(set, compareAtoms)
+	return set
+}
+
+func (s atomSet) has(atom model.Atom) bool {
+	_, found := slices.BinarySearchFunc(s, atom, compareAtoms)
+	return found
+}
+
+// among returns those of the atoms that are in s.
+func (s atomSet) among(atoms []model.Atom) []model.Atom {
+	return slices.DeleteFunc(slices.Clone(atoms), func(atom model.Atom) bool { return !s.has(atom) })
 }
 
 func (f family) find(predicate int) (int, bool) {
@@ -126,20 +154,24 @@ func (p part) chosenIn(atom model.Atom, terms []model.Term) []model.Term {
 }
 
 // unbalanced returns a gain of the family that no loss of it makes up for, and the
-// terms that it chooses; or nil.
+// terms that it chooses; or nil, also if the effort is spent.
 func (f family) unbalanced(gains [][]gain, effort *int) (*gain, []model.Term) {
 	var chosen, other []model.Term
 	for _, p := range f {
 		for i, candidate := range gains[p.predicate] {
-			*effort++
+			shared, own := candidate.losses[0], candidate.losses[1]
+			if *effort += 1 + (len(shared)+len(own))/lossesPerStep; *effort > guessEffort {
+				return nil, nil
+			}
 			chosen = p.chosenIn(candidate.atom, chosen[:0])
-			if !slices.ContainsFunc(candidate.losses, func(loss model.Atom) bool {
+			makesUp := func(loss model.Atom) bool {
 				at, found := f.find(loss.Predicate)
 				if found {
 					other = f[at].chosenIn(loss, other[:0])
 				}
 				return found && slices.Equal(other, chosen)
-			}) {
+			}
+			if !slices.ContainsFunc(shared, makesUp) && !slices.ContainsFunc(own, makesUp) {
 				return &gains[p.predicate][i], chosen
 			}
 		}
@@ -197,6 +229,7 @@ func (g *grounder) addGroups(f family, groups *task.Lists[task.Atom]) {
 	for _, atoms := range members {
 		if len(atoms) > 1 {
 			groups.Append(atoms...)
+			g.budget.Hold(literalBytes * len(atoms))
 		}
 	}
 }

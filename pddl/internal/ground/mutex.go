@@ -16,7 +16,7 @@ import (
 // adds come together. A group that fails is struck, and since others may have
 // leant on it, the proof is then repeated.
 func proveMutexes(t *task.Task, guessed task.Lists[task.Atom], b *budget.Budget) (proved task.Lists[task.Atom], impossible []bool) {
-	p := prover{Task: t, groupsOf: guessed.Invert(t.Atoms), struck: make([]bool, guessed.Len()), holder: make([]task.Atom, guessed.Len())}
+	p := prover{Task: t, budget: b, groupsOf: guessed.Invert(t.Atoms), struck: make([]bool, guessed.Len()), holder: make([]task.Atom, guessed.Len())}
 	for _, atom := range t.Init {
 		for _, group := range p.groupsOf.At(atom) {
 			p.struck[group] = p.struck[group] || p.holder[group] != 0
@@ -44,6 +44,7 @@ func proveMutexes(t *task.Task, guessed task.Lists[task.Atom], b *budget.Budget)
 
 type prover struct {
 	*task.Task
+	budget   *budget.Budget
 	groupsOf task.Lists[uint32] // by atom
 	struck   []bool
 	strikes  int
@@ -114,6 +115,9 @@ func (p *prover) checkEffects(operator uint32) {
 		return int(int64(a.group)<<32 + int64(a.holder) - int64(b.group)<<32 - int64(b.holder))
 	})
 	for i, add := range p.adds {
+		if p.budget.Stopped() {
+			return
+		}
 		for _, rival := range p.adds[i+1:] {
 			if rival.group != add.group || rival.holder != add.holder || p.struck[add.group] {
 				break

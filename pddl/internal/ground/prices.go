@@ -17,15 +17,32 @@ type prices struct {
 	values    [][]*model.Value // by function and tuple
 
 	amounts []*big.Rat // 0 and 1 stand for themselves
-	indexOf map[*big.Rat]int64
+	indexOf map[amountKey]int64
 	sums    map[[2]int64]int64
 	fault   error
+	memory  *budget.Budget
 }
+
+// An amountKey is an amount's value or, if that is too long, its address.
+type amountKey struct {
+	numerator, denominator int64
+	long                   *big.Rat
+}
+
+func keyOf(amount *big.Rat) amountKey {
+	if !amount.Num().IsInt64() || !amount.Denom().IsInt64() {
+		return amountKey{long: amount}
+	}
+	return amountKey{numerator: amount.Num().Int64(), denominator: amount.Denom().Int64()}
+}
+
+// amountBytes is about what an entry of amounts or of sums needs, without its digits.
+const amountBytes = 192
 
 func newPrices(m *model.Task, b *budget.Budget) prices {
 	p := prices{
-		priced: m.Priced, values: make([][]*model.Value, len(m.Functions)),
-		amounts: []*big.Rat{new(big.Rat), big.NewRat(1, 1)}, indexOf: map[*big.Rat]int64{}, sums: map[[2]int64]int64{},
+		priced: m.Priced, memory: b, values: make([][]*model.Value, len(m.Functions)),
+		amounts: []*big.Rat{new(big.Rat), big.NewRat(1, 1)}, indexOf: map[amountKey]int64{}, sums: map[[2]int64]int64{},
 	}
 	for _, function := range m.Functions {
 		p.arguments = append(p.arguments, join.NewRelation(function.Arity, b))
@@ -67,10 +84,12 @@ func (p *prices) priceOf(costs []model.Expression, binding []model.Object) (pric
 }
 
 func (p *prices) index(amount *big.Rat) int64 {
-	i, known := p.indexOf[amount]
+	key := keyOf(amount)
+	i, known := p.indexOf[key]
 	if !known {
 		i = int64(len(p.amounts))
-		p.amounts, p.indexOf[amount] = append(p.amounts, amount), i
+		p.amounts, p.indexOf[key] = append(p.amounts, amount), i
+		p.memory.Charge(amountBytes + (amount.Num().BitLen()+amount.Denom().BitLen())/8)
 	}
 	return i
 }
@@ -83,6 +102,7 @@ func (p *prices) sum(a, b int64) int64 {
 	if !known {
 		i = p.index(new(big.Rat).Add(p.amounts[a], p.amounts[b]))
 		p.sums[[2]int64{a, b}] = i
+		p.memory.Charge(amountBytes)
 	}
 	return i
 }
@@ -137,7 +157,7 @@ const dearestCost = 1 << 43
 // so that bounds stay true.
 func (p *prices) settle(t *task.Task) (unit *big.Rat, rounded bool) {
 	amounts := p.amounts[2:]
-	if !p.priced || len(amounts) == 0 {
+	if !p.priced || len(amounts) == 0 || p.memory.Stopped() {
 		return p.amounts[1], false
 	}
 	dearest := amounts[0]

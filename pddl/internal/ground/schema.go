@@ -31,15 +31,27 @@ type goalSchema struct {
 	condition
 }
 
+// About what an action or a rule needs, and each part of a formula, with the Datalog for them.
+const (
+	schemaBytes    = 1024
+	conditionBytes = 192
+)
+
 // compile normalises all formulas, and writes the Datalog rules for what can be
 // reached. Those ignore deletes, and whatever part of a condition a join cannot
 // use, so they reach too much and never too little.
 func (g *grounder) compile() {
 	g.actions = make([]actionSchema, len(g.model.Actions))
 	for i := range g.model.Actions {
+		if g.budget.Charge(schemaBytes); g.budget.Stopped() {
+			return
+		}
 		g.actions[i] = g.compileAction(&g.model.Actions[i])
 	}
 	for i := range g.model.Rules {
+		if g.budget.Charge(schemaBytes); g.budget.Stopped() {
+			return
+		}
 		rule := &g.model.Rules[i]
 		d := derivationSchema{predicate: rule.Predicate, domains: g.domainsOf(rule.Variables), body: g.normalise(&rule.Body, false)}
 		g.derivations = append(g.derivations, d)

@@ -34,7 +34,7 @@ func Saturate(rules []Rule, given []*Relation, b *budget.Budget) {
 			active[i].targets = append(active[i].targets, s.watches[head.Relation])
 		}
 	}
-	for i := range active {
+	for i := 0; i < len(active) && !b.Stopped(); i++ {
 		s.tryToWake(&active[i])
 	}
 	for next := 0; next < len(s.agenda) && !b.Stopped(); next++ {
@@ -173,9 +173,15 @@ func (s *saturation) reveal(w *watch) {
 		delete(w.forTuple, hash)
 	}
 	for _, rule := range sleepers {
+		if s.budget.Stopped() {
+			return
+		}
 		s.tryToWake(rule)
 	}
 }
+
+// stepBytes is about what a trigger's query holds for each literal of its rule.
+const stepBytes = 192
 
 func (s *saturation) fire(t *trigger, tuple []model.Object) {
 	rule := t.rule
@@ -184,8 +190,11 @@ func (s *saturation) fire(t *trigger, tuple []model.Object) {
 		t.bound = make([]bool, len(rule.Domains))
 		t.binds = bind(terms, rule.Domains, t.bound)
 	}
-	if !match(terms, t.binds, tuple, rule.binding) {
+	if s.budget.Stopped() || !match(terms, t.binds, tuple, rule.binding) {
 		return
+	}
+	if t.runs == 0 {
+		s.budget.Charge(stepBytes * len(rule.Body))
 	}
 	if t.runs == t.replan {
 		t.rest = NewQuery(slices.Concat(rule.Body[:t.literal], rule.Body[t.literal+1:]), rule.Domains, t.bound, rule.wanted, s.budget)
