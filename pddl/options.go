@@ -60,7 +60,8 @@ type Result struct {
 	// Plan holds steps such as "(stack a b)". It is nil if no plan was found, and
 	// has passed the validator otherwise.
 	Plan []string
-	// Why explains the status Unsolvable, where that is cheap to know.
+	// Why explains the status Unsolvable, where that is cheap to know, and the
+	// status Feasible if only the rounding of costs stands in the way of a proof.
 	Why string
 	// Grounding is the part of Elapsed that came before the search.
 	Grounding time.Duration

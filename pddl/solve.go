@@ -97,7 +97,13 @@ func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
 		Width: o.Width, Weight: o.Weight, Seed: o.Seed, Threads: o.Threads,
 	}
 	if o.OnProgress != nil {
-		options.OnProgress = func(outcome planner.Outcome) { o.OnProgress(s.summary(outcome)) }
+		options.OnProgress = func(outcome planner.Outcome) {
+			summary := s.summary(outcome)
+			if s.ground.Rounded && summary.Status == search.Optimal { // only the validator can tell
+				summary.Status = search.Feasible
+			}
+			o.OnProgress(summary)
+		}
 	}
 	if o.OnPlan != nil {
 		options.OnPlan = func(outcome planner.Outcome) {
@@ -188,6 +194,9 @@ func (s *solving) result(o planner.Outcome) Result {
 		result.Bound = min(result.Bound, math.Nextafter(result.Value, math.Inf(-1)))
 	default:
 		s.fault = fmt.Errorf("%w: the plan costs %s, not %v", ErrInternal, value.RatString(), result.Value)
+	}
+	if o.Status == engine.Optimal && result.Status == search.Feasible {
+		result.Why = "the costs have too many digits to be compared exactly"
 	}
 	result.Elapsed = time.Since(s.started)
 	return result

@@ -66,6 +66,8 @@ func (s *solveReport) printPlan(result pddl.Result) {
 
 func (s *solveReport) printSummary(result pddl.Result) {
 	switch {
+	case result.HasPlan() && result.Why != "":
+		s.printf("; %s\n", color.YellowString("not proved optimal (%s)", result.Why))
 	case result.HasPlan():
 		s.printf("; %s\n", describeProof(result.Summary))
 	case result.Status != search.Unsolvable:
