@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -51,7 +52,12 @@ func contenders() map[string]contender {
 }
 
 func TestSolveAgreesWithBruteForce(t *testing.T) {
+	seeds := []uint64{27, 411, 536} // each has shown a fault
 	for seed := range *propertySeeds {
+		seeds = append(seeds, seed)
+	}
+	slices.Sort(seeds)
+	for _, seed := range slices.Compact(seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			task, optimum := randomTask(t, seed)

@@ -85,3 +85,44 @@ func TestWatchTellsWhyAContextEnded(t *testing.T) {
 		}
 	})
 }
+
+func TestAStopReachesPartsButNotTheWhole(t *testing.T) {
+	whole := budget.New(0)
+	halted, part, closed := whole.Split(0), whole.Split(0), whole.Split(0)
+	inner := part.Split(0)
+	closed.Close()
+	if halted.Halt(budget.Expansions); whole.Stopped() || part.Stopped() {
+		t.Error("a part has stopped others")
+	}
+	whole.Halt(budget.Time)
+	got := [...]budget.Stop{halted.Stop(), part.Stop(), inner.Stop(), whole.Split(0).Stop(), closed.Stop()}
+	if want := [...]budget.Stop{budget.Expansions, budget.Time, budget.Time, budget.Time, budget.Running}; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPartsShareMemoryUntilTheyClose(t *testing.T) {
+	whole := budget.New(1000)
+	whole.Hold(100)
+	capped, free := whole.Split(300), whole.Split(0)
+	capped.Hold(200)
+	if whole.Used() != 300 || capped.Left() != 100 || free.Left() != 700 {
+		t.Errorf("%d are used; %d and %d are left", whole.Used(), capped.Left(), free.Left())
+	}
+	if capped.Afford(101) || free.Afford(701) || whole.Stopped() {
+		t.Error("a part that asks for too much must fail, and fail alone")
+	}
+	if capped.Close(); whole.Used() != 100 || whole.Peak() != 300 {
+		t.Errorf("%d are used, with a peak of %d", whole.Used(), whole.Peak())
+	}
+}
+
+func TestHoldKeepsNoReserve(t *testing.T) {
+	b := budget.New(1000)
+	if b.Hold(1000); b.Stopped() {
+		t.Error("what just fits has stopped it")
+	}
+	if b.Hold(1); b.Stop() != budget.Memory || b.Used() != 1001 {
+		t.Errorf("stop %q at %d", b.Stop(), b.Used())
+	}
+}

@@ -174,8 +174,8 @@ func (r *Relaxation) Reach(from []Literal, banned []bool) []bool {
 			fire(action)
 		}
 	}
-	for i := 0; i < len(agenda); i++ {
-		for _, action := range r.Users.At(uint32(agenda[i])) {
+	for ; len(agenda) > 0; agenda = agenda[1:] {
+		for _, action := range r.Users.At(uint32(agenda[0])) {
 			if missing[action]--; missing[action] == 0 {
 				fire(action)
 			}

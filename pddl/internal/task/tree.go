@@ -134,8 +134,9 @@ func (b *treeBuilder) addBranch(candidates []candidate) []candidate {
 // collect appends the operators under a node whose paths hold in s.
 func (t *tree) collect(id uint32, s State, found []uint32) []uint32 {
 	node := &t.nodes[id]
+	//nolint:staticcheck // quicker than a copy, for so few
 	for _, operator := range t.operators[node.firstOperator:node.endOperator] {
-		found = append(found, operator) //nolint:staticcheck // quicker than a copy, for so few
+		found = append(found, operator)
 	}
 	branches := t.branches[node.firstBranch:node.endBranch]
 	for i := range branches {

@@ -48,6 +48,15 @@ func Generate(seed uint64) (Task, error) {
 	}
 }
 
+// GenerateModel returns the task for a seed, read.
+func GenerateModel(seed uint64) (*model.Task, error) {
+	text, err := Generate(seed)
+	if err != nil {
+		return nil, err
+	}
+	return text.Model()
+}
+
 // A term is an object or a variable, with its type.
 type term struct{ name, kind string }
 

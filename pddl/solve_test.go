@@ -1,0 +1,95 @@
+package pddl_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fathom/fathom/pddl"
+	"github.com/fathom/fathom/search"
+)
+
+// readTask takes the sections of a domain and of a problem.
+func readTask(t *testing.T, domain, problem string) *pddl.Task {
+	t.Helper()
+	read, err := pddl.Read("domain", strings.NewReader("(define (domain d) "+domain+")"), "problem", strings.NewReader("(define (problem p) (:domain d) "+problem+")"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return read
+}
+
+func solve(t *testing.T, read *pddl.Task, options pddl.Options) pddl.Result {
+	t.Helper()
+	result, err := pddl.Solve(t.Context(), read, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+// In trap, the coin buys one thing. A cake can also be baked, but only before the shopping.
+const trap = `(:predicates (coin) (cake) (tea) (home) (dough))
+	(:action buy-cake :precondition (coin) :effect (and (cake) (not (coin)) (not (home))))
+	(:action buy-tea :precondition (coin) :effect (and (tea) (not (coin)) (not (home))))
+	(:action knead :precondition (home) :effect (dough))
+	(:action bake :precondition (and (home) (dough)) :effect (cake))`
+
+func TestSIWProvesNothingByFailing(t *testing.T) {
+	// The nearest goal is (a), after which (b) and (c) each seem possible, but not both.
+	const domain = `(:predicates (a) (b) (c) (coin) (free) (ready))
+		(:action hasty-a :effect (and (a) (not (free))))
+		(:action prepare :precondition (free) :effect (ready))
+		(:action all :precondition (and (free) (ready)) :effect (and (a) (b) (c)))
+		(:action buy-b :precondition (and (a) (coin)) :effect (and (b) (not (coin))))
+		(:action buy-c :precondition (and (a) (coin)) :effect (and (c) (not (coin))))`
+	read := readTask(t, domain, "(:init (coin) (free)) (:goal (and (a) (b) (c)))")
+	if best := solve(t, read, pddl.Options{Optimal: true}); best.Value != 2 {
+		t.Fatalf("the optimum is %v", best.Value)
+	}
+	for _, optimal := range []bool{false, true} {
+		if got := solve(t, read, pddl.Options{Algorithm: pddl.SIW, Optimal: optimal}); got.Status != search.Unknown || got.Stop != search.Pruned {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestSIWPassesOverAGoalThatSpoilsAnother(t *testing.T) {
+	got := solve(t, readTask(t, trap, "(:init (coin) (home)) (:goal (and (cake) (tea)))"), pddl.Options{Algorithm: pddl.SIW})
+	if plan := strings.Join(got.Plan, ""); plan != "(knead)(bake)(buy-tea)" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestRoundedCostsProveNoOptimum(t *testing.T) {
+	read := readTask(t, `(:predicates (rich) (fed))
+		(:action inherit :effect (and (rich) (increase (total-cost) 1e15)))
+		(:action dine :effect (and (fed) (increase (total-cost) 3)))
+		(:action snack :effect (and (fed) (increase (total-cost) 1)))`,
+		"(:goal (and (rich) (fed))) (:metric minimize (total-cost))")
+	got := solve(t, read, pddl.Options{Optimal: true})
+	if optimum := 1e15 + 1; got.Status != search.Feasible || got.Bound > optimum || got.Value < optimum || got.Why == "" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestALimitDuringGroundingIsAResult(t *testing.T) {
+	read := readTask(t, "(:predicates (done)) (:action explode :parameters (?a ?b ?c ?d ?e ?f ?g ?h ?i ?j ?k ?l) :effect (done))",
+		"(:objects a b c d e f g h i j) (:init (= (total-cost) 5)) (:goal (done)) (:metric minimize (total-cost))")
+	for want, options := range map[search.Stop]pddl.Options{
+		search.OutOfTime:   {TimeLimit: 5 * time.Millisecond},
+		search.OutOfMemory: {MemoryLimit: 1 << 20},
+		search.Interrupted: {},
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		if want == search.Interrupted {
+			time.AfterFunc(5*time.Millisecond, cancel)
+		}
+		got, err := pddl.Solve(ctx, read, options)
+		cancel()
+		if err != nil || got.Status != search.Unknown || got.Stop != want || got.Bound != 5 {
+			t.Errorf("got %+v, %v; want the stop %q", got, err, want)
+		}
+	}
+}
