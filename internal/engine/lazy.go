@@ -21,6 +21,9 @@ type Advice struct {
 	// Preferred holds the labels of the moves that look helpful. They index a
 	// table, so labels are best numbered from 0.
 	Preferred []uint32
+	// Leap holds moves that apply one after the other. The state at
+	// their end is judged next; those on the way wait to be reached as usual.
+	Leap []Move
 	// DeadEnd is a proof that no goal can be reached.
 	DeadEnd bool
 }
@@ -65,6 +68,7 @@ type lazy[S any] struct {
 	// preferredIn[label] is the latest expansion in which a guide preferred that move.
 	preferredIn []int64
 	atoms       atomReader[S]
+	landing     ID // the end of the last leap, if it is yet to be judged
 }
 
 type lane struct {
@@ -90,7 +94,7 @@ const progressBoost = 1000
 
 func newLazy[S any](r *run[S]) *lazy[S] {
 	l := &lazy[S]{
-		graph: newGraph(r), advice: make([]Advice, len(r.Guides)), atoms: atomReader[S]{space: &r.Space},
+		graph: newGraph(r), landing: None, advice: make([]Advice, len(r.Guides)), atoms: atomReader[S]{space: &r.Space},
 		pending: column.Make[Move](r.budget), cursors: column.Make[cursor](r.budget),
 	}
 	for range r.Guides {
@@ -104,6 +108,12 @@ func newLazy[S any](r *run[S]) *lazy[S] {
 }
 
 func (l *lazy[S]) Step() bool {
+	if l.landing != None {
+		id := l.landing
+		l.landing = None
+		l.judge(id)
+		return true
+	}
 	if l.exhausted() {
 		return false
 	}
@@ -116,7 +126,12 @@ func (l *lazy[S]) Step() bool {
 	turn.turns++
 	c := l.cursors.At(turn.Peek())
 	if c.end == unlisted {
-		if c.next, c.end = l.postpone(l.movesOf(l.nodes.states.At(c.parent))); l.budget.Stopped() {
+		s := l.nodes.states.At(c.parent)
+		if c.next, c.end = l.postpone(l.prune(s, l.movesOf(s))); l.budget.Stopped() {
+			return true
+		}
+		if c.next == c.end {
+			turn.Pop()
 			return true
 		}
 	}
@@ -139,13 +154,41 @@ func (l *lazy[S]) exhausted() bool {
 	return false
 }
 
-// arrive judges and expands a state, unless it is needless.
+// arrive judges a state, unless it is needless.
 func (l *lazy[S]) arrive(parent ID, s S, g float64) {
-	id, _ := l.reach(parent, s, l.Hash(s), g)
-	if id == None || !l.take(id) {
+	if id := l.nodeOf(parent, s, g); id != None {
+		l.judge(id)
+	}
+}
+
+// nodeOf reaches a state, and returns its node, whether new or not; None if it has none.
+func (l *lazy[S]) nodeOf(parent ID, s S, g float64) ID {
+	hash := l.Hash(s)
+	id, _ := l.reach(parent, s, hash, g)
+	if id == None {
+		id, _ = l.nodes.find(s, hash)
+	}
+	return id
+}
+
+// leap reaches the states along some moves.
+func (l *lazy[S]) leap(id ID, moves []Move) {
+	for _, move := range moves {
+		s := l.nodes.states.At(id)
+		l.generated++
+		if id = l.nodeOf(id, l.Apply(s, move.Label), l.nodes.At(id).g+move.Cost); id == None || l.budget.Stopped() {
+			return
+		}
+		l.landing = id
+	}
+}
+
+// judge asks the guides about an open node, and expands it.
+func (l *lazy[S]) judge(id ID) {
+	if !l.take(id) {
 		return
 	}
-	s = l.nodes.states.At(id)
+	s, g, parent := l.nodes.states.At(id), l.nodes.At(id).g, l.nodes.At(id).parent()
 	for i, guide := range l.Guides {
 		if l.advice[i] = guide(s, id, parent); l.advice[i].DeadEnd {
 			return
@@ -153,7 +196,8 @@ func (l *lazy[S]) arrive(parent ID, s S, g float64) {
 	}
 	l.rewardProgress()
 
-	moves := l.expand(s)
+	l.expanded++
+	moves := l.movesOf(s) // unpruned, since a guide may prefer any
 	if len(moves) == 0 {
 		return
 	}
@@ -166,6 +210,9 @@ func (l *lazy[S]) arrive(parent ID, s S, g float64) {
 		if key, wanted := l.keyIn(lane, s, g); wanted && c.next != c.end {
 			lane.Push(key, l.cursors.Append(c))
 		}
+	}
+	for _, advice := range l.advice {
+		l.leap(id, advice.Leap)
 	}
 }
 

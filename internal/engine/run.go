@@ -224,7 +224,14 @@ func (r *run[S]) estimate(s S, h float64) float64 {
 // expand counts an expansion of s and returns its moves, good until the next call.
 func (r *run[S]) expand(s S) []Move {
 	r.expanded++
-	return r.movesOf(s)
+	return r.prune(s, r.movesOf(s))
+}
+
+func (r *run[S]) prune(s S, moves []Move) []Move {
+	if r.Prune == nil || len(moves) < 2 {
+		return moves
+	}
+	return r.Prune(s, moves)
 }
 
 func (r *run[S]) movesOf(s S) []Move {

@@ -36,6 +36,10 @@ type Space[S any] struct {
 	Dominates func(a, b S) bool
 	Group     func(s S) uint64
 
+	// Prune, if set, cuts the moves of s down, in place, to some among which is the
+	// start of a cheapest way to finish.
+	Prune func(s S, moves []Move) []Move
+
 	// FreshAtoms, if set, appends the atoms of s that its parent lacks. It spares
 	// the engine listing them all.
 	FreshAtoms func(parent, s S, atoms []uint32) []uint32

@@ -39,6 +39,12 @@ func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Bud
 
 	result := *raw
 	result.Task, result.Named, result.origins, result.Goals = s.task, s.keptOf(raw.Named), nil, nil
+	result.rawAtoms = make([]task.Atom, s.task.Basic)
+	for raw, atom := range s.number[:s.Basic] {
+		if atom != noAtom {
+			result.rawAtoms[atom] = task.Atom(raw)
+		}
+	}
 	s.task.Init, s.task.Goal = s.keptOf(s.Init), sorted(s.translate(s.Goal, nil))
 	for _, goal := range raw.Goals {
 		result.Goals = append(result.Goals, Goal{goal.Formula, goal.Possible && s.canHold(goal.Condition), sorted(s.translate(goal.Condition, nil))})
@@ -118,8 +124,8 @@ func (s *simplifier) findRelevant() {
 			}
 		}
 	}
-	for i := 0; i < len(agenda); i++ {
-		l := agenda[i]
+	for ; len(agenda) > 0; agenda = agenda[1:] {
+		l := agenda[0]
 		for _, rule := range s.Of.At(l.Atom()) {
 			if s.canHold(s.Body.At(rule)) {
 				need(s.Body.At(rule), l&1)

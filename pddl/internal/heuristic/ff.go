@@ -1,6 +1,7 @@
 package heuristic
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fathom/fathom/pddl/internal/task"
@@ -19,15 +20,19 @@ type FF struct {
 	// Plan holds the actions of the last relaxed plan.
 	Plan []uint32
 
+	priced bool
+	goal   []task.Literal
+	isGoal []bool // by fact
+
 	// By action, in one word so that one addition updates both:
 	//
 	//	| preconditions missing: 10 bits | cost so far: 22 bits |
 	progress, fresh []uint32
 
-	cost      []uint16 // by fact
-	achiever  []uint32 // by fact
-	buckets   [dearest + 1][]task.Literal
-	lastUsed  int // the highest bucket that may hold facts
+	cost      []uint16         // by fact
+	achiever  []uint32         // by fact
+	buckets   [][]task.Literal // by cost
+	lastUsed  int              // the highest bucket that may hold facts
 	unreached []uint16
 
 	inPlan []bool // by action
@@ -52,10 +57,12 @@ const (
 func NewFF(r *Relaxed, priced bool, work *int64) *FF {
 	x := r.Relaxation
 	h := &FF{
-		Relaxed: r, Work: work, progress: make([]uint32, x.Actions()), fresh: make([]uint32, x.Actions()),
+		Relaxed: r, Work: work, priced: priced, isGoal: make([]bool, x.Facts), buckets: make([][]task.Literal, 1),
+		progress: make([]uint32, x.Actions()), fresh: make([]uint32, x.Actions()),
 		cost: make([]uint16, x.Facts), achiever: make([]uint32, x.Facts), unreached: slices.Repeat([]uint16{never}, x.Facts),
 		inPlan: make([]bool, x.Actions()), needed: make([]bool, x.Facts),
 	}
+	h.Aim(r.Goal)
 	highest := int64(dearestOperator)
 	for _, cost := range r.Cost {
 		highest = max(highest, cost)
@@ -72,10 +79,30 @@ func NewFF(r *Relaxed, priced bool, work *int64) *FF {
 	return h
 }
 
-// Bytes returns about the memory that h holds.
-func (h *FF) Bytes() int { return 9*len(h.fresh) + 24*len(h.cost) + 24*len(h.buckets) }
+// Aim replaces the goal.
+func (h *FF) Aim(goal []task.Literal) {
+	for _, l := range h.goal {
+		h.isGoal[l] = false
+	}
+	h.goal = goal
+	for _, l := range h.goal {
+		h.isGoal[l] = true
+	}
+}
 
-// Evaluate finds a relaxed plan from s, and returns its number of operators, or DeadEnd.
+// Jitter gives the operators random costs that are nearly equal, so that other
+// achievers are chosen.
+func (h *FF) Jitter(random *rand.Rand) {
+	for operator := range h.Operators() {
+		h.fresh[operator] = h.fresh[operator]&^(oneMissing-1) + 4 + random.Uint32N(4)
+	}
+}
+
+// Bytes returns about the memory that h holds.
+func (h *FF) Bytes() int { return 9*len(h.fresh) + 24*len(h.cost) }
+
+// Evaluate finds a relaxed plan from s, and returns its cost, or DeadEnd. Free
+// operators count as 1, or they would make a plateau.
 func (h *FF) Evaluate(s task.State) int64 {
 	h.Preferred, h.Plan = h.Preferred[:0], h.Plan[:0]
 	if !h.explore(s) {
@@ -101,7 +128,7 @@ func (h *FF) explore(s task.State) bool {
 		h.fire(action, progress[action])
 	}
 
-	goals, work := len(h.Goal), len(progress)/4+len(cost)/16
+	goals, work := len(h.goal), len(progress)/4+len(cost)/16
 	for level := 0; level <= h.lastUsed && goals > 0; level++ {
 		step := uint32(level) - oneMissing
 		for i := 0; i < len(h.buckets[level]); i++ {
@@ -135,16 +162,24 @@ func (h *FF) fire(action, cost uint32) {
 	for _, fact := range h.Relaxation.Add.At(action) {
 		if cost < uint32(h.cost[fact]) {
 			h.cost[fact], h.achiever[fact] = uint16(cost), action
+			if int(cost) > h.lastUsed {
+				h.lastUsed = int(cost)
+				for len(h.buckets) <= h.lastUsed {
+					h.buckets = append(h.buckets, nil)
+				}
+			}
 			h.buckets[cost] = append(h.buckets[cost], fact)
-			h.lastUsed = max(h.lastUsed, int(cost))
 		}
 	}
 }
 
 // extract works back from the goal through the achievers.
-func (h *FF) extract() (operators int64) {
+func (h *FF) extract() (estimate int64) {
 	x := h.Relaxation
-	h.open = append(h.open[:0], h.Goal...)
+	for _, fact := range h.open {
+		h.needed[fact] = false
+	}
+	h.open = append(h.open[:0], h.goal...)
 	for _, fact := range h.open {
 		h.needed[fact] = true
 	}
@@ -164,28 +199,17 @@ func (h *FF) extract() (operators int64) {
 			}
 		}
 		if action < h.Operators() {
-			operators++
+			if estimate++; h.priced && h.Cost[action] > 0 {
+				estimate += h.Cost[action] - 1
+			}
 			if ready {
 				h.Preferred = append(h.Preferred, action)
 			}
 		}
 	}
-	for _, fact := range h.open {
-		h.needed[fact] = false
-	}
 	for _, action := range h.Plan {
 		h.inPlan[action] = false
 	}
 	*h.Work += int64(20 * len(h.open))
-	return operators
-}
-
-// PlanCost returns what the operators of the last relaxed plan cost.
-func (h *FF) PlanCost() (cost int64) {
-	for _, action := range h.Plan {
-		if action < h.Operators() {
-			cost += h.Cost[action]
-		}
-	}
-	return cost
+	return estimate
 }

@@ -21,7 +21,6 @@ type Relaxed struct {
 
 	negatives []task.Atom // the basic atoms whose falsity the relaxation tracks
 	unguarded []uint32    // the actions that need nothing
-	isGoal    []bool      // by fact
 }
 
 // NewRelaxed relaxes a task.
@@ -36,10 +35,6 @@ func NewRelaxed(c *task.Compiled) *Relaxed {
 		if len(r.Relaxation.Pre.At(action)) == 0 {
 			r.unguarded = append(r.unguarded, action)
 		}
-	}
-	r.isGoal = make([]bool, r.Relaxation.Facts)
-	for _, l := range c.Goal {
-		r.isGoal[l] = true
 	}
 	return r
 }

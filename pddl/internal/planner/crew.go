@@ -20,7 +20,9 @@ type strategy struct {
 	// modest keeps it to a third of the memory, which leaves the rest to the
 	// strategy that the crew's guarantee rests on.
 	modest bool
-	run    func(w *worker)
+	// delay is work that it is taken to have done at the start.
+	delay int64
+	run   func(w *worker)
 }
 
 // A crew is strategies that run side by side. Those on one thread take turns by
@@ -44,6 +46,7 @@ type worker struct {
 
 	finished, running engine.Outcome // the counts of its searches
 	runningBound      float64
+	ranOutOfMemory    bool
 }
 
 // turn is how much work a strategy does at a time: at first little, so that an easy
@@ -69,6 +72,7 @@ func (p *planner) runCrew(isDone func() bool, strategies ...strategy) {
 			limit = p.budget.Left() / 3
 		}
 		w := &worker{planner: p, strategy: s, Walker: task.NewWalker(p.task), crew: c, budget: c.budget.Split(limit), turnEnd: math.MaxInt64}
+		w.Work = s.delay
 		p.workers = append(p.workers, w)
 		threads[i%len(threads)] = append(threads[i%len(threads)], w)
 	}
@@ -116,6 +120,7 @@ func (w *worker) fail(err error) { w.post(func() { w.fault = err }) }
 
 func (w *worker) noteMemory(b *budget.Budget) {
 	if b.Stop() == budget.Memory {
+		w.ranOutOfMemory = true
 		w.post(func() { w.ranOut = true })
 	}
 }
@@ -136,6 +141,20 @@ type search struct {
 	budget *budget.Budget
 	// priced says that moves have their real costs, and not 1.
 	priced bool
+}
+
+// skipMirrors makes a search leave out the moves that only mirror others.
+func (w *worker) skipMirrors(s *search) {
+	mirror := task.NewMirror(w.Walker)
+	if mirror == nil {
+		return
+	}
+	s.Prune = func(state task.State, moves []engine.Move) []engine.Move {
+		if !mirror.Look(state) {
+			return moves
+		}
+		return slices.DeleteFunc(moves, func(move engine.Move) bool { return mirror.Mirrors(move.Label) })
+	}
 }
 
 func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {
@@ -178,7 +197,7 @@ func (w *worker) solve(s *search) engine.Outcome {
 			s.Config.OnProgress = func(o engine.Outcome) { w.report(o, o.Bound) }
 		}
 	}
-	if w.wantsProof() {
+	if w.wantsProof() && !s.FirstPlan {
 		s.Config.OnPlan = func(o engine.Outcome) { w.offer(o.Plan) }
 	}
 	o := w.explore(s)

@@ -22,13 +22,14 @@ func runNamed(w *worker) {
 		serializedWidth(w)
 		return
 	case Dijkstra:
-		s = w.newSearch(engine.AStar, true)
+		s = w.blindSearch()
 	case engine.AStar:
 		s = w.newSearch(name, true)
-		s.Bound = asBound(heuristic.NewHMax(w.relaxed()).Evaluate)
+		s.Bound = asBound(heuristic.NewLMCut(w.relaxed(), &w.Work).Evaluate)
 		s.Weight, s.WithinWeight = w.Weight, w.Weight > 1 && !w.wantsProof()
 	case engine.Greedy:
-		s = w.lazySearch(w.wantsProof(), nil)
+		s = w.newSearch(engine.Lazy, w.wantsProof())
+		guideByFF(s, w.newFF(s.budget, false), nil)
 	case engine.BFWS:
 		s = w.widthSearch(w.wantsProof())
 		s.Width = w.Width
@@ -38,6 +39,22 @@ func runNamed(w *worker) {
 	}
 	s.FirstPlan = s.Algorithm != engine.AStar && !w.wantsProof()
 	w.solve(s)
+}
+
+// blindSearch is A* that knows only that a state short of the goal needs one move more.
+func (w *worker) blindSearch() *search {
+	s := w.newSearch(engine.AStar, true)
+	cheapest := math.Inf(1)
+	for _, cost := range w.task.Cost {
+		cheapest = min(cheapest, float64(cost))
+	}
+	s.Bound = func(state task.State) float64 {
+		if s.IsGoal(state) {
+			return 0
+		}
+		return cheapest
+	}
+	return s
 }
 
 func asBound(evaluate func(task.State) int64) func(task.State) float64 {

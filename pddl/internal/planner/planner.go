@@ -129,6 +129,11 @@ func (w *worker) post(change func()) {
 	}
 }
 
+func (w *worker) bestPlan() (plan []uint32) {
+	w.post(func() { plan = w.plan })
+	return plan
+}
+
 // offer posts a plan, without its needless steps, if it is the best yet.
 func (w *worker) offer(plan []uint32) {
 	plan, cost := w.shorten(plan)

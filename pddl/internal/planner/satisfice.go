@@ -1,9 +1,12 @@
 package planner
 
 import (
+	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
 	"github.com/fathom/fathom/pddl/internal/heuristic"
 	"github.com/fathom/fathom/pddl/internal/task"
@@ -11,86 +14,111 @@ import (
 
 func has(word string) bool { return strings.Contains(os.Getenv("X"), word) }
 
-// firstPlanCrew looks for any plan. Its searches fail on different tasks.
+// firstPlanCrew looks for any plan. Its searches fail on different tasks, and a
+// search that suits a task is quicker by far more than the crew's size.
 func firstPlanCrew() []strategy {
-	var crew []strategy
-	if has("lazy") || os.Getenv("X") == "" {
-		crew = append(crew, strategy{name: "lazy", share: 1, run: searchLazily})
-	}
-	if has("bfws") || os.Getenv("X") == "" {
-		crew = append(crew, strategy{name: "bfws", share: 1, modest: true, run: searchByWidth})
-	}
-	if has("count") {
-		crew = append(crew, strategy{name: "count", share: 1, modest: true, run: searchByCounts})
-	}
-	return crew
+	return slices.DeleteFunc([]strategy{
+		{name: "lazy", share: 2, run: searchLazily},
+		{name: "count-bfws", share: 2, modest: true, run: searchByCounts},
+		// Its plans are longer, so it leaves the easiest tasks to the others.
+		{name: "lookahead", share: 2, modest: true, delay: 10_000_000, run: searchWithRestarts},
+		{name: "bfws", share: 1, modest: true, run: searchByWidth},
+	}, func(s strategy) bool { return has("-" + s.name + ",") })
 }
 
-// searchLazily is complete.
+// mostPairedVariables is the size of task above which the pairs of a state cost
+// more than the heuristics that they are to help.
+const mostPairedVariables = 100
+
+// searchLazily takes turns between FF, landmarks and novelty, as NOLAN does (Corrêa
+// and Seipp, ICAPS 2025). It is complete.
 func searchLazily(w *worker) {
-	var landmarks *heuristic.Landmarks
-	if !has("nolm") {
-		landmarks = heuristic.FindLandmarks(w.relaxed(), w.spend)
+	landmarks := heuristic.FindLandmarks(w.relaxed(), w.spend)
+	if landmarks == nil {
+		return
 	}
-	s := w.lazySearch(false, landmarks)
-	s.FirstPlan = true
-	w.solve(s)
+	s := w.newSearch(engine.Lazy, false)
+	guideByFF(s, w.newFF(s.budget, false), nil)
+	if !has("nolm") {
+		count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
+		s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
+			return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
+		})
+		s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: true})
+	}
+	if len(w.Fields) > mostPairedVariables {
+		s.Width = 1
+	}
+	w.findAnyPlan(s)
 }
 
+// searchWithRestarts runs ever longer greedy searches, every other one with
+// lookahead. Each breaks ties in its own way, since one early choice can trap a
+// greedy search for good.
+func searchWithRestarts(w *worker) {
+	ff := w.newFF(w.budget, false)
+	lookahead := heuristic.NewLookahead(ff, w.Walker)
+	for round, limit := uint64(0), int64(200); !w.budget.Stopped() && limit < 1<<60; round, limit = round+1, limit*3/2 {
+		s := w.newSearch(engine.Lazy, false)
+		if round%2 == 0 {
+			guideByFF(s, ff, lookahead)
+		} else {
+			guideByFF(s, ff, nil)
+		}
+		s.ExpansionLimit, s.Seed = limit, w.Seed+round
+		if w.findAnyPlan(s).Stop == budget.Memory.String() {
+			return
+		}
+		ff.Jitter(rand.New(rand.NewPCG(w.Seed, round)))
+	}
+}
+
+// searchByWidth is BFWS(f5) that drops what is not novel, at width 1 and then 2.
+// Each pass is polynomial, so its states cost little memory.
 func searchByWidth(w *worker) {
 	for width := 1; width <= 2 && !w.budget.Stopped(); width++ {
 		s := w.widthSearch(false)
-		s.FirstPlan, s.Width, s.DropStale = true, width, true
-		w.solve(s)
+		s.Width, s.DropStale = width, true
+		w.findAnyPlan(s)
 	}
 }
 
 func searchByCounts(w *worker) {
 	s := w.widthSearch(false)
-	s.FirstPlan, s.Counts = true, true
-	w.solve(s)
+	s.Counts = true
+	w.findAnyPlan(s)
 }
 
-func (w *worker) newFF(s *search, priced bool) *heuristic.FF {
+func (w *worker) findAnyPlan(s *search) engine.Outcome {
+	s.FirstPlan = true
+	if !has("nomirror") {
+		w.skipMirrors(s)
+	}
+	return w.solve(s)
+}
+
+func (w *worker) newFF(b *budget.Budget, priced bool) *heuristic.FF {
 	ff := heuristic.NewFF(w.relaxed(), priced, &w.Work)
-	s.budget.Afford(ff.Bytes())
+	b.Hold(ff.Bytes())
 	return ff
 }
 
 func (w *worker) widthSearch(priced bool) *search {
 	s := w.newSearch(engine.BFWS, priced)
-	s.Compass = heuristic.NewProgress(w.newFF(s, false), w.Reader, s.budget)
+	s.Compass = heuristic.NewProgress(w.newFF(s.budget, false), w.Reader, s.budget)
 	return s
 }
 
-// lazySearch is guided by FF and, if given, by landmarks.
-func (w *worker) lazySearch(priced bool, landmarks *heuristic.Landmarks) *search {
-	s := w.newSearch(engine.Lazy, priced)
-	ff := w.newFF(s, false)
-	s.Guides = append(s.Guides, func(state task.State, _, _ engine.ID) engine.Advice {
-		steps := ff.Evaluate(state)
-		return engine.Advice{Estimate: float64(steps), Preferred: ff.Preferred, DeadEnd: steps == heuristic.DeadEnd}
-	})
+// guideByFF gives a lazy search its first guide, with a lane for all moves and one
+// for the preferred. The lookahead may be nil.
+func guideByFF(s *search, ff *heuristic.FF, lookahead *heuristic.Lookahead) {
 	s.Lanes = []engine.Lane{{}, {PreferredOnly: true}}
-	if landmarks != nil {
-		count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
-		s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
-			return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
-		})
-		if len(w.Fields) > 100 {
-			s.Width = 1
+	s.Guides = []engine.Guide[task.State]{func(state task.State, _, _ engine.ID) engine.Advice {
+		estimate := ff.Evaluate(state)
+		advice := engine.Advice{Estimate: float64(estimate), Preferred: ff.Preferred, DeadEnd: estimate == heuristic.DeadEnd}
+		if lookahead != nil {
+			advice.Leap = lookahead.Steps(state)
 		}
-		s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: !has("nonov")})
-	}
-	return s
-}
-
-func improvingCrew() []strategy { return optimalCrew() }
-
-func optimalCrew() []strategy {
-	return []strategy{{name: "astar", share: 1, run: func(w *worker) {
-		s := w.newSearch(engine.AStar, true)
-		s.Bound = asBound(heuristic.NewHMax(w.relaxed()).Evaluate)
-		w.solve(s)
-	}}}
+		return advice
+	}}
 }

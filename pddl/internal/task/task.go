@@ -51,6 +51,8 @@ type Task struct {
 	// Variables cuts the basic atoms into such sets: variable v has the atoms from
 	// Variables[v] to Variables[v+1]. The larger variables come first.
 	Variables []Atom
+
+	Twins Twins
 }
 
 // Operators returns the number of operators.
@@ -77,6 +79,6 @@ func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
 
 // Bytes returns about the memory that t holds.
 func (t *Task) Bytes() int {
-	return t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() +
+	return t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() + t.Twins.Arguments.Bytes() +
 		12*cap(t.Cost) + 8*cap(t.Surcharge) + 4*cap(t.Head)
 }

@@ -1,0 +1,194 @@
+package heuristic
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// LMCut bounds the cost to the goal by finding sets of actions of which every
+// relaxed plan needs one, and charging each set its cheapest member's cost, which
+// all its members then lose (Helmert and Domshlak, ICAPS 2009). It is not
+// consistent, so A* must reopen.
+//
+// It rests on h-max: the cost of a fact if each action waits only for its dearest
+// precondition, its supporter. After a cut, only the costs that fall are repaired.
+// A cut is all actions into the goal zone, without a pass to see which of them can
+// be reached around it (Lauer and Fickert, HSDIP 2020).
+type LMCut struct {
+	*Relaxed
+	work      *int64
+	achievers task.Lists[uint32] // by fact
+
+	actions, fresh []cutAction
+	cost           []int64 // by fact; the last is the supporter of actions that need nothing
+	inZone         []bool
+	zone           []task.Literal
+	inCut          []bool
+	cut            []uint32
+	queue          radixQueue
+	reader         FactReader
+}
+
+type cutAction struct {
+	cost      int64 // what is left of it
+	missing   int32
+	supporter task.Literal
+}
+
+// NewLMCut returns the bound. Its evaluations add about their nanoseconds to work.
+func NewLMCut(r *Relaxed, work *int64) *LMCut {
+	x := r.Relaxation
+	h := &LMCut{
+		Relaxed: r, work: work, achievers: x.Add.Invert(x.Facts),
+		actions: make([]cutAction, x.Actions()), fresh: make([]cutAction, x.Actions()), inCut: make([]bool, x.Actions()),
+		cost: make([]int64, x.Facts+1), inZone: make([]bool, x.Facts+1),
+	}
+	for action := range x.Actions() {
+		h.fresh[action] = cutAction{missing: int32(len(x.Pre.At(action))), supporter: task.Literal(x.Facts)}
+		if action < r.Operators() {
+			h.fresh[action].cost = r.Cost[action]
+		}
+	}
+	return h
+}
+
+// Bytes returns about the memory that h holds.
+func (h *LMCut) Bytes() int { return 33*len(h.actions) + 32*len(h.cost) + h.achievers.Bytes() }
+
+// Evaluate returns the bound for s, or DeadEnd.
+func (h *LMCut) Evaluate(s task.State) (bound int64) {
+	h.explore(s)
+	for len(h.Goal) > 0 {
+		goal := h.dearest(h.Goal)
+		if h.cost[goal] == DeadEnd {
+			return DeadEnd
+		}
+		if h.cost[goal] == 0 {
+			break
+		}
+		price := h.findCut(goal)
+		bound += price
+		h.discount(price)
+	}
+	return bound
+}
+
+func (h *LMCut) dearest(facts []task.Literal) task.Literal {
+	dearest, cost := facts[0], h.cost[facts[0]]
+	for _, fact := range facts[1:] {
+		if h.cost[fact] >= cost {
+			dearest, cost = fact, h.cost[fact]
+		}
+	}
+	return dearest
+}
+
+// explore finds h-max for all facts.
+func (h *LMCut) explore(s task.State) {
+	x := h.Relaxation
+	copy(h.actions, h.fresh)
+	for fact := range x.Facts {
+		h.cost[fact] = DeadEnd
+	}
+	h.queue.reset()
+	h.lower(h.reader.Read(h.Relaxed, s), 0)
+	for _, action := range h.unguarded {
+		h.lower(x.Add.At(action), h.actions[action].cost)
+	}
+	work := len(h.actions) + len(h.cost)
+	for !h.queue.empty() {
+		cost, fact := h.queue.pop()
+		if h.cost[fact] < cost {
+			continue
+		}
+		users := x.Users.At(fact)
+		work += 30 + 5*len(users)
+		for _, action := range users {
+			a := &h.actions[action]
+			if a.missing--; a.missing == 0 {
+				a.supporter = task.Literal(fact)
+				h.lower(x.Add.At(action), cost+a.cost)
+			}
+		}
+	}
+	*h.work += int64(work)
+}
+
+func (h *LMCut) lower(facts []task.Literal, cost int64) {
+	for _, fact := range facts {
+		if cost < h.cost[fact] {
+			h.cost[fact] = cost
+			h.queue.push(cost, uint32(fact))
+		}
+	}
+}
+
+// findCut finds the zone from which a goal follows at no cost, and the actions
+// that lead into it. It returns the least of their costs.
+func (h *LMCut) findCut(goal task.Literal) (price int64) {
+	h.zone, h.cut = append(h.zone[:0], goal), h.cut[:0]
+	h.inZone[goal] = true
+	work := len(h.Goal)
+	for i := 0; i < len(h.zone); i++ {
+		achievers := h.achievers.At(uint32(h.zone[i]))
+		work += 10 + 6*len(achievers)
+		for _, action := range achievers {
+			switch a := &h.actions[action]; {
+			case a.missing > 0 || h.inZone[a.supporter] || h.inCut[action]:
+			case a.cost == 0:
+				h.inZone[a.supporter] = true
+				h.zone = append(h.zone, a.supporter)
+			default:
+				h.inCut[action] = true
+				h.cut = append(h.cut, action)
+			}
+		}
+	}
+	price = DeadEnd
+	h.cut = slices.DeleteFunc(h.cut, func(action uint32) bool {
+		h.inCut[action] = false
+		a := &h.actions[action]
+		if !h.inZone[a.supporter] {
+			price = min(price, a.cost)
+		}
+		return h.inZone[a.supporter]
+	})
+	for _, fact := range h.zone {
+		h.inZone[fact] = false
+	}
+	*h.work += int64(work)
+	return price
+}
+
+// discount takes a price off the actions of the cut, and repairs h-max.
+func (h *LMCut) discount(price int64) {
+	h.queue.reset()
+	for _, action := range h.cut {
+		h.actions[action].cost -= price
+		h.repair(action)
+	}
+	work := 20 * len(h.cut)
+	for !h.queue.empty() {
+		cost, fact := h.queue.pop()
+		if h.cost[fact] < cost {
+			continue
+		}
+		users := h.Relaxation.Users.At(fact)
+		work += 30 + 8*len(users)
+		for _, action := range users {
+			if h.actions[action].supporter == task.Literal(fact) {
+				h.repair(action)
+			}
+		}
+	}
+	*h.work += int64(work)
+}
+
+func (h *LMCut) repair(action uint32) {
+	a := &h.actions[action]
+	if pre := h.Relaxation.Pre.At(action); len(pre) > 0 {
+		a.supporter = h.dearest(pre)
+	}
+	h.lower(h.Relaxation.Add.At(action), h.cost[a.supporter]+a.cost)
+}
