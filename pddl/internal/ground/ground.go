@@ -24,8 +24,8 @@ import (
 // A Result is a ground task, and the way back from it to the model.
 type Result struct {
 	*task.Task
-	// Unsolvable, if not empty, says why there is no plan. Task is then nil, unless
-	// everything was to be kept.
+	// Unsolvable, if not empty, says why there is no plan. Task may then be nil,
+	// unless everything was to be kept.
 	Unsolvable string
 	// Goals are the parts of the goal.
 	Goals []Goal
@@ -37,7 +37,8 @@ type Result struct {
 	Unit    *big.Rat
 	Rounded bool
 
-	origins   []origin // by operator
+	origins   []origin    // by operator
+	rawAtoms  []task.Atom // by basic atom, its number before simplify
 	instances []*join.Relation
 }
 
@@ -74,17 +75,37 @@ type grounder struct {
 	named     int         // the atoms below this are tuples of relations
 }
 
+// mostBytes keeps the numbers of atoms, operators and literals within 32 bits.
+const mostBytes = 48 << 30
+
 // Ground grounds a task. With keepIrrelevant it keeps what cannot help to reach the
 // goal. It returns nil if b stops it, and an error for a negative cost.
 func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, error) {
-	usedBefore := b.Used()
+	stages := b.Split(mostBytes)
+	result, err := runStages(m, keepIrrelevant, stages)
+	b.Halt(stages.Stop())
+	stages.Close()
+	if result != nil {
+		for _, relation := range result.instances {
+			b.Hold(relation.Bytes())
+		}
+	}
+	return result, err
+}
+
+func runStages(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, error) {
 	g := newGrounder(m, b)
-	g.compile()
+	if g.compile(); b.Stopped() {
+		return nil, nil
+	}
 	if join.Saturate(g.rules, g.relations, b); b.Stopped() {
 		return nil, nil
 	}
 	raw, err := g.instantiate()
-	if err != nil || b.Stopped() {
+	if b.Stopped() {
+		return nil, nil // once stopped, it may price an action that never applies
+	}
+	if err != nil {
 		return nil, err
 	}
 	if !keepIrrelevant {
@@ -104,10 +125,8 @@ func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, erro
 	if result.Unsolvable = g.explainGoals(result.Goals); result.Unsolvable == "" {
 		result.Unsolvable = exclusive
 	}
-
-	b.Release(int(b.Used() - usedBefore))
-	for _, relation := range result.instances {
-		b.Charge(relation.Bytes())
+	if result.Twins = g.findTwins(result); b.Stopped() {
+		return nil, nil
 	}
 	return result, nil
 }
@@ -128,6 +147,9 @@ func newGrounder(m *model.Task, b *budget.Budget) *grounder {
 		}
 	}
 	for _, fact := range m.Init {
+		if b.Stopped() {
+			break
+		}
 		g.relations[fact.Predicate].Insert(fact.Terms, nil)
 	}
 	return g
