@@ -3,6 +3,7 @@ package heuristic
 import (
 	"slices"
 
+	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -24,28 +25,35 @@ type landmarkFinder struct {
 	Landmarks
 	spend func(work int) (goOn bool)
 
-	labels     [][]task.Literal // by fact, those that every way to it passes
-	achievers  task.Lists[uint32]
-	atStart    []bool   // by fact
-	landmarkOf []uint32 // by fact, plus one
-	groupsOf   task.Lists[uint32]
-	goalOf     []uint32 // by mutex group, the goal in it, plus one
-	count      []int32  // scratch, by fact
+	labels       [][]task.Literal // by fact, those that every way to it passes
+	longestLabel int
+	achievers    task.Lists[uint32]
+	atStart      []bool   // by fact
+	landmarkOf   []uint32 // by fact, plus one
+	groupsOf     task.Lists[uint32]
+	goalOf       []uint32 // by mutex group, the goal in it, plus one
+	count        []int32  // scratch, by fact
 }
 
 const (
-	// longestLabel keeps a long corridor from costing its square.
-	longestLabel = 256
+	// labelRoom is about the most facts in all labels together. Cutting labels short
+	// loses landmarks, but keeps a long corridor from costing its square.
+	labelRoom = 4 << 20
 	// widestLandmark is the most literals of one; wider ones say too little.
 	widestLandmark = 4
 )
 
 // FindLandmarks finds landmarks of the relaxation. It tells spend of its work, and
 // gives up if that returns false.
-func FindLandmarks(r *Relaxed, spend func(work int) (goOn bool)) *Landmarks {
+func FindLandmarks(r *Relaxed, spend func(work int) (goOn bool), b *budget.Budget) *Landmarks {
 	x := r.Relaxation
+	scratch := min(1024*x.Facts, 4*labelRoom) + 56*x.Facts + 16*int(x.Actions()) + x.Add.Bytes()
+	if !b.Afford(scratch) {
+		return nil
+	}
+	defer b.Release(scratch)
 	f := &landmarkFinder{
-		Relaxed: r, spend: spend, labels: make([][]task.Literal, x.Facts), achievers: x.Add.Invert(x.Facts),
+		Relaxed: r, spend: spend, longestLabel: max(min(256, labelRoom/(x.Facts+1)), 4), labels: make([][]task.Literal, x.Facts), achievers: x.Add.Invert(x.Facts),
 		atStart: make([]bool, x.Facts), landmarkOf: make([]uint32, x.Facts), count: make([]int32, x.Facts),
 		groupsOf: r.Mutexes.Invert(r.Atoms), goalOf: make([]uint32, r.Mutexes.Len()),
 	}
@@ -107,7 +115,7 @@ func (f *landmarkFinder) propagateLabels() bool {
 		action := agenda[0]
 		queued[action] = false
 		union = union[:0]
-		work := 30
+		work := 30 + 10*len(x.Add.At(action))
 		if slices.ContainsFunc(x.Add.At(action), func(fact task.Literal) bool { return !reached[fact] || len(f.labels[fact]) > 1 || !f.isLiteral(fact) }) {
 			for _, pre := range x.Pre.At(action) {
 				union = f.tally(f.labels[pre], union)
@@ -117,7 +125,7 @@ func (f *landmarkFinder) propagateLabels() bool {
 		for _, fact := range x.Add.At(action) {
 			old := f.labels[fact]
 			if !reached[fact] {
-				f.labels[fact] = slices.Clone(union[max(len(union)-longestLabel, 0):])
+				f.labels[fact] = slices.Clone(union[max(len(union)-f.longestLabel, 0):])
 				if f.isLiteral(fact) {
 					f.labels[fact] = append(f.labels[fact], fact)
 				}
@@ -188,7 +196,7 @@ func (f *landmarkFinder) chainBack(id uint32) bool {
 	}
 	slices.Sort(spoils)
 	f.spoils.Append(slices.DeleteFunc(slices.Compact(spoils), func(goal uint32) bool { return goal == id })...)
-	return f.spend(200 + 20*len(conditions.Items()))
+	return f.spend(200 + 20*(len(conditions.Items())+len(effects.Items())))
 }
 
 // firstAchievers returns the conditions and effects of the actions that can make

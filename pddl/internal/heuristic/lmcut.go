@@ -26,7 +26,7 @@ type LMCut struct {
 	zone           []task.Literal
 	inCut          []bool
 	cut            []uint32
-	queue          radixQueue
+	queue          RadixQueue
 	reader         FactReader
 }
 
@@ -91,14 +91,14 @@ func (h *LMCut) explore(s task.State) {
 	for fact := range x.Facts {
 		h.cost[fact] = DeadEnd
 	}
-	h.queue.reset()
+	h.queue.Reset()
 	h.lower(h.reader.Read(h.Relaxed, s), 0)
 	for _, action := range h.unguarded {
 		h.lower(x.Add.At(action), h.actions[action].cost)
 	}
 	work := len(h.actions) + len(h.cost)
-	for !h.queue.empty() {
-		cost, fact := h.queue.pop()
+	for !h.queue.Empty() {
+		cost, fact := h.queue.Pop()
 		if h.cost[fact] < cost {
 			continue
 		}
@@ -119,7 +119,7 @@ func (h *LMCut) lower(facts []task.Literal, cost int64) {
 	for _, fact := range facts {
 		if cost < h.cost[fact] {
 			h.cost[fact] = cost
-			h.queue.push(cost, uint32(fact))
+			h.queue.Push(cost, uint32(fact))
 		}
 	}
 }
@@ -163,14 +163,14 @@ func (h *LMCut) findCut(goal task.Literal) (price int64) {
 
 // discount takes a price off the actions of the cut, and repairs h-max.
 func (h *LMCut) discount(price int64) {
-	h.queue.reset()
+	h.queue.Reset()
 	for _, action := range h.cut {
 		h.actions[action].cost -= price
 		h.repair(action)
 	}
 	work := 20 * len(h.cut)
-	for !h.queue.empty() {
-		cost, fact := h.queue.pop()
+	for !h.queue.Empty() {
+		cost, fact := h.queue.Pop()
 		if h.cost[fact] < cost {
 			continue
 		}

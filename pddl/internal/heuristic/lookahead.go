@@ -20,6 +20,9 @@ type Lookahead struct {
 	state  task.State
 }
 
+// longestLookahead caps the work of one, since nothing else runs meanwhile.
+const longestLookahead = 50_000_000
+
 // NewLookahead returns a lookahead on the plans of ff.
 func NewLookahead(ff *FF, walker *task.Walker) *Lookahead {
 	return &Lookahead{ff: ff, walker: walker, wanted: make([]uint32, ff.Relaxation.Facts)}
@@ -30,13 +33,16 @@ func NewLookahead(ff *FF, walker *task.Walker) *Lookahead {
 func (l *Lookahead) Steps(s task.State) []engine.Move {
 	ff := l.ff
 	l.rest, l.steps, l.state = l.rest[:0], l.steps[:0], append(l.state[:0], s...)
-	for _, action := range ff.Plan {
+	for _, action := range slices.Backward(ff.Plan) {
 		if action < ff.Operators() {
 			l.rest = append(l.rest, action)
 		}
 	}
-	slices.SortFunc(l.rest, func(a, b uint32) int { return cmp.Or(cmp.Compare(ff.progress[a], ff.progress[b]), cmp.Compare(a, b)) })
-	for len(l.rest) > 0 && (l.playRest() || l.repair()) {
+	slices.SortStableFunc(l.rest, func(a, b uint32) int { return cmp.Compare(ff.progress[a], ff.progress[b]) })
+	for end := l.walker.Work + longestLookahead; len(l.rest) > 0 && l.walker.Work < end; {
+		if !l.playRest() && !l.repair() {
+			break
+		}
 	}
 	return l.steps
 }

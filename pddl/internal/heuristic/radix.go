@@ -2,9 +2,9 @@ package heuristic
 
 import "math/bits"
 
-// A radixQueue yields items by rising cost, where no cost pushed is below the last
+// A RadixQueue yields items by rising cost, where no cost pushed is below the last
 // one popped. Bucket i holds the costs that first differ from that one in bit i-1.
-type radixQueue struct {
+type RadixQueue struct {
 	buckets [64][]radixItem
 	filled  uint64 // a bit for each bucket that has items
 	last    int64
@@ -15,7 +15,8 @@ type radixItem struct {
 	item uint32
 }
 
-func (q *radixQueue) reset() {
+// Reset empties the queue.
+func (q *RadixQueue) Reset() {
 	for ; q.filled != 0; q.filled &= q.filled - 1 {
 		bucket := &q.buckets[bits.TrailingZeros64(q.filled)&63]
 		*bucket = (*bucket)[:0]
@@ -23,15 +24,18 @@ func (q *radixQueue) reset() {
 	q.last = 0
 }
 
-func (q *radixQueue) empty() bool { return q.filled == 0 }
+// Empty reports whether no item waits.
+func (q *RadixQueue) Empty() bool { return q.filled == 0 }
 
-func (q *radixQueue) push(cost int64, item uint32) {
+// Push adds an item.
+func (q *RadixQueue) Push(cost int64, item uint32) {
 	i := bits.Len64(uint64(cost^q.last)) & 63
 	q.buckets[i] = append(q.buckets[i], radixItem{cost, item})
 	q.filled |= 1 << i
 }
 
-func (q *radixQueue) pop() (cost int64, item uint32) {
+// Pop removes and returns an item of the least cost.
+func (q *RadixQueue) Pop() (cost int64, item uint32) {
 	if q.filled&1 == 0 {
 		q.refill()
 	}
@@ -43,7 +47,7 @@ func (q *radixQueue) pop() (cost int64, item uint32) {
 	return q.last, item
 }
 
-func (q *radixQueue) refill() {
+func (q *RadixQueue) refill() {
 	i := bits.TrailingZeros64(q.filled) & 63
 	items := q.buckets[i]
 	q.buckets[i], q.filled, q.last = items[:0], q.filled&^(1<<i), items[0].cost
@@ -51,6 +55,6 @@ func (q *radixQueue) refill() {
 		q.last = min(q.last, entry.cost)
 	}
 	for _, entry := range items {
-		q.push(entry.cost, entry.item)
+		q.Push(entry.cost, entry.item)
 	}
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -20,6 +21,10 @@ type strategy struct {
 	// modest keeps it to a third of the memory, which leaves the rest to the
 	// strategy that the crew's guarantee rests on.
 	modest bool
+	// races makes its share depend on how its bound climbs.
+	races bool
+	// untilPlan ends it when any plan is known.
+	untilPlan bool
 	// delay is work that it is taken to have done at the start.
 	delay int64
 	run   func(w *worker)
@@ -43,6 +48,9 @@ type worker struct {
 	// yield hands the thread over once Work has reached turnEnd.
 	yield   func(struct{}) bool
 	turnEnd int64
+	// served is its work, weighed by the share that it had at the time.
+	served  int64
+	heights []height
 
 	finished, running engine.Outcome // the counts of its searches
 	runningBound      float64
@@ -72,7 +80,7 @@ func (p *planner) runCrew(isDone func() bool, strategies ...strategy) {
 			limit = p.budget.Left() / 3
 		}
 		w := &worker{planner: p, strategy: s, Walker: task.NewWalker(p.task), crew: c, budget: c.budget.Split(limit), turnEnd: math.MaxInt64}
-		w.Work = s.delay
+		w.served = s.delay / s.share
 		p.workers = append(p.workers, w)
 		threads[i%len(threads)] = append(threads[i%len(threads)], w)
 	}
@@ -94,9 +102,15 @@ func takeTurns(workers []*worker) {
 		})
 	}
 	for len(workers) > 0 {
-		w := slices.MinFunc(workers, func(a, b *worker) int { return int(min(max(a.Work/a.share-b.Work/b.share, -1), 1)) })
+		w := slices.MinFunc(workers, func(a, b *worker) int { return cmp.Compare(a.served, b.served) })
+		if w.untilPlan && w.ceiling.Load() != noPlan {
+			w.budget.Halt(budget.Interrupt)
+		}
+		before := w.Work
 		w.turnEnd = w.Work + min(max(w.Work/8, shortestTurn), longestTurn)
-		if _, goesOn := resume[w](); !goesOn {
+		if _, goesOn := resume[w](); goesOn {
+			w.served += (w.Work - before) / w.shareAmong(workers)
+		} else {
 			workers = slices.DeleteFunc(workers, func(other *worker) bool { return other == w })
 		}
 	}
@@ -141,20 +155,6 @@ type search struct {
 	budget *budget.Budget
 	// priced says that moves have their real costs, and not 1.
 	priced bool
-}
-
-// skipMirrors makes a search leave out the moves that only mirror others.
-func (w *worker) skipMirrors(s *search) {
-	mirror := task.NewMirror(w.Walker)
-	if mirror == nil {
-		return
-	}
-	s.Prune = func(state task.State, moves []engine.Move) []engine.Move {
-		if !mirror.Look(state) {
-			return moves
-		}
-		return slices.DeleteFunc(moves, func(move engine.Move) bool { return mirror.Mirrors(move.Label) })
-	}
 }
 
 func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {

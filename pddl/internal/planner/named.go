@@ -1,12 +1,6 @@
 package planner
 
-import (
-	"math"
-
-	"github.com/fathom/fathom/internal/engine"
-	"github.com/fathom/fathom/pddl/internal/heuristic"
-	"github.com/fathom/fathom/pddl/internal/task"
-)
+import "github.com/fathom/fathom/internal/engine"
 
 // The algorithms that the engine has no name for.
 const (
@@ -22,10 +16,9 @@ func runNamed(w *worker) {
 		serializedWidth(w)
 		return
 	case Dijkstra:
-		s = w.blindSearch()
+		s = w.aStar(w.blind, false)
 	case engine.AStar:
-		s = w.newSearch(name, true)
-		s.Bound = asBound(heuristic.NewLMCut(w.relaxed(), &w.Work).Evaluate)
+		s = w.aStar(w.lmCut, false)
 		s.Weight, s.WithinWeight = w.Weight, w.Weight > 1 && !w.wantsProof()
 	case engine.Greedy:
 		s = w.newSearch(engine.Lazy, w.wantsProof())
@@ -39,29 +32,4 @@ func runNamed(w *worker) {
 	}
 	s.FirstPlan = s.Algorithm != engine.AStar && !w.wantsProof()
 	w.solve(s)
-}
-
-// blindSearch is A* that knows only that a state short of the goal needs one move more.
-func (w *worker) blindSearch() *search {
-	s := w.newSearch(engine.AStar, true)
-	cheapest := math.Inf(1)
-	for _, cost := range w.task.Cost {
-		cheapest = min(cheapest, float64(cost))
-	}
-	s.Bound = func(state task.State) float64 {
-		if s.IsGoal(state) {
-			return 0
-		}
-		return cheapest
-	}
-	return s
-}
-
-func asBound(evaluate func(task.State) int64) func(task.State) float64 {
-	return func(s task.State) float64 {
-		if h := evaluate(s); h != heuristic.DeadEnd {
-			return float64(h)
-		}
-		return math.Inf(1)
-	}
 }

@@ -1,17 +1,94 @@
 package planner
 
 import (
+	"math"
+	"slices"
+
 	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/pddl/internal/abstraction"
 	"github.com/fathom/fathom/pddl/internal/heuristic"
+	"github.com/fathom/fathom/pddl/internal/task"
 )
 
-func improvingCrew() []strategy { return append(improvers(3), optimalCrew()...) }
+// provers run A*, each with another bound. None is best everywhere, so they race,
+// and the one whose bound climbs fastest gets most of the work (see race.go).
+func provers() []strategy {
+	return slices.DeleteFunc([]strategy{
+		{name: "astar-patterns", share: 6, races: true, run: proveByPatterns},
+		{name: "astar-lmcut", share: 3, races: true, run: func(w *worker) { w.proveBy(w.lmCut) }},
+		{name: "astar-blind", share: 3, races: true, run: func(w *worker) { w.proveBy(w.blind) }},
+	}, func(s strategy) bool { return has("-" + s.name + ",") })
+}
 
+// optimalCrew also looks for a first plan: it prunes the proof, and is the answer
+// if a limit strikes.
 func optimalCrew() []strategy {
-	return []strategy{{name: "astar", share: 1, run: func(w *worker) {
-		s := w.newSearch(engine.AStar, true)
-		s.Bound = asBound(heuristic.NewLMCut(w.relaxed(), &w.Work).Evaluate)
-		w.skipMirrors(s)
-		w.solve(s)
-	}}}
+	crew := provers()
+	for _, s := range firstPlanCrew() {
+		s.share, s.modest, s.delay, s.untilPlan = 1, true, s.delay+1_000_000, true
+		crew = append(crew, s)
+	}
+	return crew
+}
+
+func improvingCrew() []strategy { return append(improvers(40), provers()...) }
+
+// A boundMaker makes a bound for the searches of one walker.
+type boundMaker func(walker *task.Walker, s *search) func(task.State) int64
+
+func (w *worker) aStar(makeBound boundMaker, prunes bool) *search {
+	s := w.newSearch(engine.AStar, true)
+	equip := func(space *engine.Space[task.State], walker *task.Walker) {
+		evaluate := makeBound(walker, s)
+		space.Bound = func(state task.State) float64 {
+			if h := evaluate(state); h != heuristic.DeadEnd {
+				return float64(h)
+			}
+			return math.Inf(1)
+		}
+		if prunes {
+			space.Prune = newPruner(walker, true, s.budget)
+		}
+	}
+	equip(&s.Space, w.Walker)
+	return s
+}
+
+func (w *worker) proveBy(makeBound boundMaker) {
+	s := w.aStar(makeBound, true)
+	s.OnBound = w.climb
+	w.solve(s)
+}
+
+// blind knows only that a state short of the goal needs one move more.
+func (w *worker) blind(walker *task.Walker, _ *search) func(task.State) int64 {
+	cheapest := int64(heuristic.DeadEnd)
+	for _, cost := range w.task.Cost {
+		cheapest = min(cheapest, cost)
+	}
+	return func(s task.State) int64 {
+		if walker.HoldsAll(s, w.task.Goal) {
+			return 0
+		}
+		return cheapest
+	}
+}
+
+func (w *worker) lmCut(walker *task.Walker, s *search) func(task.State) int64 {
+	h := heuristic.NewLMCut(w.relaxed(), &walker.Work)
+	s.budget.Hold(h.Bytes())
+	return h.Evaluate
+}
+
+func proveByPatterns(w *worker) {
+	tables := w.budget.Split(0)
+	defer tables.Close()
+	refiner := abstraction.NewRefiner(w.task, w.Seed, &w.Work, w.spend, tables)
+	w.proveBy(func(walker *task.Walker, _ *search) func(task.State) int64 {
+		if walker == w.Walker {
+			return refiner.Evaluate
+		}
+		var reader abstraction.Reader
+		return func(s task.State) int64 { return reader.Evaluate(refiner.Tables(), s) }
+	})
 }

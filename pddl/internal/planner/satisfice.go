@@ -33,7 +33,7 @@ const mostPairedVariables = 100
 // searchLazily takes turns between FF, landmarks and novelty, as NOLAN does (Corrêa
 // and Seipp, ICAPS 2025). It is complete.
 func searchLazily(w *worker) {
-	landmarks := heuristic.FindLandmarks(w.relaxed(), w.spend)
+	landmarks := heuristic.FindLandmarks(w.relaxed(), w.spend, w.budget)
 	if landmarks == nil {
 		return
 	}
@@ -91,9 +91,7 @@ func searchByCounts(w *worker) {
 
 func (w *worker) findAnyPlan(s *search) engine.Outcome {
 	s.FirstPlan = true
-	if !has("nomirror") {
-		w.skipMirrors(s)
-	}
+	s.Prune = newPruner(w.Walker, false, s.budget)
 	return w.solve(s)
 }
 

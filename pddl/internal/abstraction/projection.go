@@ -1,0 +1,385 @@
+// Package abstraction bounds the cost to the goal by pattern databases, added up
+// under saturated cost partitioning (Seipp, Keller and Helmert, JAIR 2020).
+package abstraction
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// A pattern is some variables, in ascending order.
+type pattern []uint32
+
+// A projection is the task as it looks if only the variables of a pattern are
+// watched. Conditions on anything else, derived atoms included, are taken to hold
+// or to fail as suits, so every real path has an image in it.
+type projection struct {
+	ranker
+	states int
+	goals  []uint32
+	// Operators that look alike here form a class. Those that change nothing are in none.
+	classes task.Lists[uint32]
+	// The transitions into state t are arrivals[into[t]:into[t+1]]. States that the
+	// start cannot reach have none.
+	into     []uint32
+	arrivals []transition
+}
+
+type transition struct{ source, class uint32 }
+
+// A ranker numbers the states of a projection.
+type ranker []digit
+
+type digit struct {
+	task.Field
+	size, weight uint32
+}
+
+func (r ranker) rank(s task.State) (state uint32) {
+	for i := range r {
+		state += r[i].Value(s) * r[i].weight
+	}
+	return state
+}
+
+func (p *projection) bytes() int {
+	return p.classes.Bytes() + 4*(cap(p.goals)+cap(p.into)) + 8*cap(p.arrivals)
+}
+
+// A projector builds projections.
+type projector struct {
+	*task.Compiled
+	changers task.Lists[uint32] // by variable, the operators that may change it
+	groupsOf task.Lists[uint32] // by atom
+	work     *int64
+
+	// Of the projection at hand.
+	*projection
+	digitOf  []uint8 // by basic atom, its variable's place in the pattern, plus one
+	possible []bool  // by state
+	edges    []edge
+	room     int // for more edges
+
+	classOf   map[string]uint32
+	operators []uint32
+	signature []byte
+	view      view
+	values    []uint32
+	outcomes  [][]uint32
+}
+
+type edge struct {
+	transition
+	target uint32
+}
+
+// A view is an operator, cut down to the pattern.
+type view struct {
+	pre     []fact
+	effects []viewEffect
+	facts   []fact // holds the conditions and literals of the effects
+}
+
+// A fact says that a digit has a value or, if negative, any other.
+type fact struct {
+	digit    uint8
+	negative bool
+	value    uint32
+}
+
+func (f fact) holds(values []uint32) bool { return (values[f.digit] == f.value) != f.negative }
+
+type viewEffect struct {
+	when, then []fact
+	uncertain  bool // its condition goes beyond the pattern
+}
+
+func newProjector(t *task.Compiled, work *int64) *projector {
+	var changes task.Lists[uint32]
+	var variables []uint32
+	for operator := range t.Operators() {
+		variables = changedBy(t, operator, variables[:0])
+		changes.Append(variables...)
+	}
+	*work += 100 * int64(t.Operators())
+	return &projector{
+		Compiled: t, changers: changes.Invert(len(t.Fields)), groupsOf: t.Mutexes.Invert(t.Atoms), work: work,
+		digitOf: make([]uint8, t.Atoms), classOf: map[string]uint32{},
+	}
+}
+
+// changedBy appends the variables that an operator may change, once each.
+func changedBy(t *task.Compiled, operator uint32, variables []uint32) []uint32 {
+	for _, l := range t.Effects.At(operator) {
+		variables = append(variables, t.Variable(l.Atom()))
+	}
+	for effect, end := t.Conditionals(operator); effect < end; effect++ {
+		for _, l := range t.Then.At(effect) {
+			variables = append(variables, t.Variable(l.Atom()))
+		}
+	}
+	slices.Sort(variables)
+	return slices.Compact(variables)
+}
+
+// domain returns how many values a variable has, that for no atom included.
+func (pr *projector) domain(variable uint32) int {
+	return int(pr.Variables[variable+1]-pr.Variables[variable]) + 1
+}
+
+func (pr *projector) sizeOf(variables pattern) int {
+	states := 1
+	for _, variable := range variables {
+		states = min(states*pr.domain(variable), 1<<30)
+	}
+	return states
+}
+
+// project returns the projection on a pattern, or nil if it has more than so many transitions.
+func (pr *projector) project(variables pattern, mostTransitions int) *projection {
+	pr.projection, pr.edges, pr.room = &projection{states: 1}, pr.edges[:0], mostTransitions
+	pr.operators = pr.operators[:0]
+	for i, variable := range variables {
+		pr.ranker = append(pr.ranker, digit{pr.Fields[variable], uint32(pr.domain(variable)), uint32(pr.states)})
+		pr.states *= pr.domain(variable)
+		pr.markDigit(variable, uint8(i+1))
+		pr.operators = append(pr.operators, pr.changers.At(variable)...)
+	}
+	defer func() {
+		for _, variable := range variables {
+			pr.markDigit(variable, 0)
+		}
+	}()
+	pr.values = slices.Grow(pr.values[:0], len(variables))[:len(variables)]
+	pr.outcomes = slices.Grow(pr.outcomes[:0], len(variables))[:len(variables)]
+	pr.findPossible()
+	if pr.findTransitions(); pr.room < 0 {
+		return nil
+	}
+	pr.keepReachable()
+	return pr.projection
+}
+
+func (pr *projector) markDigit(variable uint32, mark uint8) {
+	for atom := pr.Variables[variable]; atom < pr.Variables[variable+1]; atom++ {
+		pr.digitOf[atom] = mark
+	}
+}
+
+// findPossible rules out the states that have two atoms of a mutex group.
+func (pr *projector) findPossible() {
+	pr.possible = slices.Grow(pr.possible[:0], pr.states)[:pr.states]
+	for state := range pr.possible {
+		pr.possible[state] = true
+	}
+	for i, a := range pr.ranker {
+		for value := uint32(1); value < a.size; value++ {
+			for _, group := range pr.groupsOf.At(a.First + value - 1) {
+				atoms := pr.Mutexes.At(group)
+				for j, b := range pr.ranker[:i] {
+					from, _ := slices.BinarySearch(atoms, b.First)
+					for ; from < len(atoms) && atoms[from] < b.First+b.size-1; from++ {
+						pair := []fact{{digit: uint8(i), value: value}, {digit: uint8(j), value: atoms[from] - b.First + 1}}
+						pr.eachState(pair, func(state uint32) { pr.possible[state] = false })
+					}
+				}
+				*pr.work += 20 * int64(i)
+			}
+		}
+	}
+}
+
+// eachState visits the states in which a condition holds, with their digits in values.
+func (pr *projector) eachState(condition []fact, visit func(state uint32)) {
+	clear(pr.values)
+	var fixed uint64
+	var state uint32
+	for _, f := range condition {
+		if !f.negative && fixed>>f.digit&1 == 0 {
+			fixed |= 1 << f.digit
+			pr.values[f.digit] = f.value
+			state += f.value * pr.ranker[f.digit].weight
+		}
+	}
+	for digit := 0; digit < len(pr.ranker); {
+		if *pr.work += 10; holdsAll(condition, pr.values) {
+			visit(state)
+		}
+		for digit = 0; digit < len(pr.ranker); digit++ {
+			if d := &pr.ranker[digit]; fixed>>digit&1 == 0 {
+				if pr.values[digit]+1 < d.size {
+					pr.values[digit]++
+					state += d.weight
+					break
+				}
+				state -= pr.values[digit] * d.weight
+				pr.values[digit] = 0
+			}
+		}
+	}
+}
+
+func holdsAll(condition []fact, values []uint32) bool {
+	for _, f := range condition {
+		if !f.holds(values) {
+			return false
+		}
+	}
+	return true
+}
+
+func (pr *projector) findTransitions() {
+	slices.Sort(pr.operators)
+	pr.operators = slices.Compact(pr.operators)
+	clear(pr.classOf)
+	var classes task.Lists[uint32]
+	classes.Reserve(len(pr.operators), len(pr.operators))
+	for _, operator := range pr.operators {
+		pr.look(operator)
+		class, known := pr.classOf[string(pr.signature)]
+		if !known {
+			class = uint32(len(pr.classOf))
+			pr.classOf[string(pr.signature)] = class
+			pr.eachState(pr.view.pre, func(state uint32) {
+				if pr.possible[state] {
+					pr.addEdges(transition{state, class})
+				}
+			})
+			if *pr.work += 150; pr.room < 0 {
+				return
+			}
+		}
+		classes.Append(class)
+	}
+	pr.classes = classes.Invert(len(pr.classOf))
+	for i, place := range pr.classes.Items() {
+		pr.classes.Items()[i] = pr.operators[place]
+	}
+}
+
+// look fills in the view of an operator, and its signature.
+func (pr *projector) look(operator uint32) {
+	v := &pr.view
+	v.facts, v.effects, pr.signature = v.facts[:0], v.effects[:0], pr.signature[:0]
+	v.pre = pr.cut(pr.Pre.At(operator))
+	v.effects = append(v.effects, viewEffect{then: pr.cut(pr.Effects.At(operator))})
+	first, end := pr.Conditionals(operator)
+	for effect := first; effect < end; effect++ {
+		if slices.ContainsFunc(pr.Then.At(effect), func(l task.Literal) bool { return pr.digitOf[l.Atom()] != 0 }) {
+			e := viewEffect{when: pr.cut(pr.When.At(effect)), then: pr.cut(pr.Then.At(effect))}
+			if e.uncertain = len(e.when) < len(pr.When.At(effect)); e.uncertain {
+				pr.signature = append(pr.signature, 1)
+			}
+			v.effects = append(v.effects, e)
+		}
+	}
+	*pr.work += 120 + 8*int64(end-first)
+}
+
+// cut returns the facts for those of the literals that are on the pattern.
+func (pr *projector) cut(literals []task.Literal) []fact {
+	first := len(pr.view.facts)
+	for _, l := range literals {
+		if place := pr.digitOf[l.Atom()]; place != 0 {
+			pr.view.facts = append(pr.view.facts, fact{place - 1, l.Negative(), l.Atom() - pr.ranker[place-1].First + 1})
+			pr.signature = binary.AppendUvarint(pr.signature, uint64(l)+2)
+		}
+	}
+	pr.signature = append(pr.signature, 0)
+	return pr.view.facts[first:]
+}
+
+// addEdges adds the transitions of the view from the state in values.
+func (pr *projector) addEdges(from transition) {
+	var certain uint64 // the digits that a certain add settles
+	for digit, value := range pr.values {
+		pr.outcomes[digit] = append(pr.outcomes[digit][:0], value)
+	}
+	for _, e := range pr.view.effects {
+		if !holdsAll(e.when, pr.values) {
+			continue
+		}
+		for _, f := range e.then {
+			outcomes := &pr.outcomes[f.digit]
+			switch {
+			case certain>>f.digit&1 != 0 || f.negative && f.value != pr.values[f.digit]:
+			case f.negative && e.uncertain:
+				*outcomes = append(*outcomes, 0)
+			case f.negative:
+				(*outcomes)[0] = 0
+			case e.uncertain:
+				*outcomes = append(*outcomes, f.value)
+			default:
+				*outcomes, certain = append((*outcomes)[:0], f.value), certain|1<<f.digit
+			}
+		}
+	}
+	*pr.work += int64(20 + 10*len(pr.view.effects))
+	pr.combine(from, 0, 0)
+}
+
+func (pr *projector) combine(from transition, digit int, target uint32) {
+	for ; digit < len(pr.outcomes) && len(pr.outcomes[digit]) == 1; digit++ {
+		target += pr.outcomes[digit][0] * pr.ranker[digit].weight
+	}
+	if digit < len(pr.outcomes) {
+		slices.Sort(pr.outcomes[digit])
+		pr.outcomes[digit] = slices.Compact(pr.outcomes[digit])
+		for i := 0; i < len(pr.outcomes[digit]) && pr.room >= 0; i++ {
+			pr.combine(from, digit+1, target+pr.outcomes[digit][i]*pr.ranker[digit].weight)
+		}
+		return
+	}
+	if pr.room--; target != from.source && pr.possible[target] && pr.room >= 0 {
+		pr.edges = append(pr.edges, edge{from, target})
+	}
+}
+
+// keepReachable files the transitions that the start can reach by their targets, and finds the goals.
+func (pr *projector) keepReachable() {
+	out := offsets(pr.states, pr.edges, func(e edge) uint32 { return e.source })
+	targets := make([]uint32, len(pr.edges))
+	for _, e := range pr.edges {
+		out[e.source]--
+		targets[out[e.source]] = e.target
+	}
+	reached := pr.possible
+	clear(reached)
+	agenda := []uint32{pr.rank(pr.Start)}
+	reached[agenda[0]] = true
+	for i := 0; i < len(agenda); i++ {
+		for _, target := range targets[out[agenda[i]]:out[agenda[i]+1]] {
+			if !reached[target] {
+				reached[target] = true
+				agenda = append(agenda, target)
+			}
+		}
+	}
+	*pr.work += int64(30*len(pr.edges) + 10*pr.states + 2*len(pr.Goal))
+	pr.edges = slices.DeleteFunc(pr.edges, func(e edge) bool { return !reached[e.source] })
+
+	pr.into, pr.arrivals = offsets(pr.states, pr.edges, func(e edge) uint32 { return e.target }), make([]transition, len(pr.edges))
+	for _, e := range pr.edges {
+		pr.into[e.target]--
+		pr.arrivals[pr.into[e.target]] = e.transition
+	}
+	pr.eachState(pr.cut(pr.Goal), func(state uint32) {
+		if reached[state] {
+			pr.goals = append(pr.goals, state)
+		}
+	})
+}
+
+// offsets returns, for each state, where its edges end if all are sorted by it.
+func offsets(states int, edges []edge, stateOf func(edge) uint32) []uint32 {
+	ends := make([]uint32, states+1)
+	for _, e := range edges {
+		ends[stateOf(e)]++
+	}
+	for state := range states {
+		ends[state+1] += ends[state]
+	}
+	return ends
+}

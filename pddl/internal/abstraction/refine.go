@@ -1,0 +1,269 @@
+package abstraction
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/heuristic"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+func has(word string) bool { return strings.Contains(os.Getenv("X"), word) }
+
+// A Refiner is a bound that gets better while it is used (Seipp, ICAPS 2021). It
+// spends a fixed share of the search's work on new patterns, and on partitions that
+// suit the states at hand, so an easy task pays for next to nothing.
+type Refiner struct {
+	task   *task.Compiled
+	work   *int64
+	spend  func(work int) (goOn bool)
+	budget *budget.Budget
+
+	patterns *patterns
+	saturator
+	kept       []*candidate
+	partitions []*partition
+	tables     atomic.Pointer[Tables]
+	reader     Reader
+
+	// Work at which the next selection and the next partition are due.
+	selectAt, partitionAt int64
+	rounds                int
+	costs                 []int64
+	surplus               []int64 // by operator, its cost less what all projections would need alone
+}
+
+// A candidate is a projection, with what it would do if it had all the costs.
+type candidate struct {
+	*projection
+	alone, wanted []int64
+	hasDeadEnds   bool
+	stolen        int64 // how much of what it wants others want too
+}
+
+type partition struct {
+	of        []*candidate
+	distances [][]int64
+	wins      int64 // how often it has lately given the bound
+}
+
+// NewRefiner returns the bound. It counts its work, and gives up a refinement when
+// spend returns false.
+func NewRefiner(t *task.Compiled, seed uint64, work *int64, spend func(work int) (goOn bool), b *budget.Budget) *Refiner {
+	r := &Refiner{
+		task: t, work: work, spend: spend, budget: b,
+		patterns: newPatterns(newProjector(t, work), seed), saturator: saturator{work: work}, surplus: slices.Clone(t.Cost),
+	}
+	b.Hold(64 * len(t.Cost))
+	r.tables.Store(&Tables{})
+	return r
+}
+
+// Tables returns the bound as it stands. Any goroutine may call it.
+func (r *Refiner) Tables() *Tables { return r.tables.Load() }
+
+// Evaluate returns the bound for s, or heuristic.DeadEnd. It may refine it first.
+func (r *Refiner) Evaluate(s task.State) int64 {
+	if *r.work >= r.selectAt {
+		r.selectPatterns()
+	}
+	tables := r.Tables()
+	*r.work += tables.work
+	bound := r.reader.Evaluate(tables, s)
+	if bound == heuristic.DeadEnd {
+		return bound
+	}
+	if r.reader.best >= 0 {
+		r.partitions[r.reader.best].wins++
+	}
+	if *r.work >= r.partitionAt {
+		bound = r.partitionFor(s, bound)
+	}
+	return bound
+}
+
+const (
+	firstSelection = 1_000_000
+	// The search gets this many times the work of each selection and each partition.
+	afterSelection, afterPartition = 2, 6
+
+	mostSmallStates = 100_000
+	mostLargeStates = 2_000_000
+	mostPartitions  = 48
+	mostKept        = 2000
+)
+
+// selectPatterns runs one cost partitioning over new patterns, and keeps those that
+// get anything out of it (Seipp, IJCAI 2019).
+func (r *Refiner) selectPatterns() {
+	started := *r.work
+	effort := max(started/3, firstSelection)
+	large := r.rounds%2 == 1 && !has("nolarge")
+	r.costs = append(r.costs[:0], r.task.Cost...)
+	for *r.work < started+effort && r.spend(0) && len(r.kept) < mostKept && r.budget.Used() < r.budget.Left()/2 {
+		var variables pattern
+		if large {
+			variables = r.patterns.nextLarge(int(min(effort/20_000, mostLargeStates)))
+		} else {
+			variables = r.patterns.nextSmall(mostSmallStates)
+		}
+		if variables == nil {
+			break
+		}
+		if p := r.patterns.project(variables, int(min(max(effort/100, 100_000), r.budget.Left()/256))); p != nil {
+			r.consider(p)
+		}
+	}
+	r.rounds++
+	r.rateThefts()
+	r.selectAt, r.partitionAt = *r.work+afterSelection*effort/2, 0
+}
+
+func (r *Refiner) consider(p *projection) {
+	if r.measure(p, r.costs); !r.saturate(p, unreachable) && len(p.goals) > 0 {
+		return
+	}
+	r.charge(p, r.costs)
+	r.measure(p, r.task.Cost)
+	r.saturate(p, unreachable)
+	r.charge(p, r.surplus)
+	c := &candidate{projection: p, alone: slices.Clone(r.distances), wanted: slices.Clone(r.needed), hasDeadEnds: len(p.goals) == 0}
+	for state, distance := range c.alone {
+		c.hasDeadEnds = c.hasDeadEnds || distance == unreachable && p.into[state] < p.into[state+1]
+	}
+	r.kept = append(r.kept, c)
+	r.budget.Hold(p.bytes() + 8*(len(c.alone)+len(c.wanted)))
+}
+
+func (r *Refiner) rateThefts() {
+	for _, c := range r.kept {
+		c.stolen = 0
+		for class, wanted := range c.wanted {
+			if wanted > 0 {
+				for _, operator := range c.classes.At(uint32(class)) {
+					c.stolen += min(max(-r.surplus[operator], 0), wanted)
+				}
+			}
+		}
+		*r.work += 2 * int64(len(c.classes.Items()))
+	}
+}
+
+// partitionFor shares the costs out to suit s, and keeps the result if it beats the
+// bound. Projections that give s much and take little from others go first. On a
+// first round each takes only what s needs; on a second, whatever is left.
+func (r *Refiner) partitionFor(s task.State, bound int64) int64 {
+	started := *r.work
+	defer func() { r.partitionAt = *r.work + afterPartition*(*r.work-started) + 100_000 }()
+	type entry struct {
+		*candidate
+		state     uint32
+		score     float64
+		distances []int64
+	}
+	order := make([]entry, len(r.kept))
+	for i, c := range r.kept {
+		state := c.rank(s)
+		if c.alone[state] == unreachable {
+			return heuristic.DeadEnd
+		}
+		order[i] = entry{candidate: c, state: state, score: float64(c.alone[state]) / float64(max(c.stolen, 1))}
+	}
+	slices.SortStableFunc(order, func(a, b entry) int { return cmp.Compare(b.score, a.score) })
+
+	r.costs = append(r.costs[:0], r.task.Cost...)
+	var sum int64
+	for _, capped := range []bool{true, false} {
+		for i := range order {
+			e := &order[i]
+			if capped && e.score == 0 {
+				break
+			}
+			if !r.spend(0) || r.budget.Left() < 64*int64(e.states) {
+				return bound
+			}
+			r.measure(e.projection, r.costs)
+			limit := int64(unreachable)
+			if capped {
+				limit = r.distances[e.state]
+			}
+			if r.saturate(e.projection, limit) {
+				r.charge(e.projection, r.costs)
+				e.distances = addDistances(e.distances, r.distances)
+				sum += r.distances[e.state]
+			}
+		}
+		if sum <= bound {
+			return bound
+		}
+	}
+	p := &partition{wins: 1}
+	for _, e := range order {
+		if e.distances != nil {
+			p.of, p.distances = append(p.of, e.candidate), append(p.distances, e.distances)
+		}
+	}
+	r.adopt(p)
+	return sum
+}
+
+// addDistances counts a dead end as 0, which keeps the sums from overflowing.
+func addDistances(sums, distances []int64) []int64 {
+	if sums == nil {
+		sums = make([]int64, len(distances))
+	}
+	for state, distance := range distances {
+		if distance != unreachable {
+			sums[state] += distance
+		}
+	}
+	return sums
+}
+
+func (p *partition) bytes() (bytes int) {
+	for _, distances := range p.distances {
+		bytes += 8 * len(distances)
+	}
+	return bytes
+}
+
+// adopt adds a partition, drops those that have stopped winning, and makes new tables.
+func (r *Refiner) adopt(fresh *partition) {
+	var wins int64
+	for _, p := range r.partitions {
+		wins += p.wins
+	}
+	r.partitions = slices.DeleteFunc(r.partitions, func(p *partition) bool {
+		isIdle := p.wins*mostPartitions*4 < wins
+		if p.wins = (p.wins + 1) / 2; isIdle {
+			r.budget.Release(p.bytes())
+		}
+		return isIdle
+	})
+	fresh.wins = wins/16 + 1
+	r.partitions = append(r.partitions, fresh)
+	r.budget.Hold(fresh.bytes())
+
+	t := &Tables{}
+	rankerOf := map[*candidate]int{}
+	for _, p := range r.partitions {
+		var terms []term
+		for i, c := range p.of {
+			if _, known := rankerOf[c]; !known {
+				rankerOf[c] = len(t.rankers)
+				t.rankers, t.alone = append(t.rankers, c.ranker), append(t.alone, nil)
+				if c.hasDeadEnds {
+					t.alone[rankerOf[c]] = c.alone
+				}
+				t.work += int64(4 + 3*len(c.ranker))
+			}
+			terms = append(terms, term{rankerOf[c], p.distances[i]})
+		}
+		t.partitions, t.work = append(t.partitions, terms), t.work+2*int64(len(terms))
+	}
+	r.tables.Store(t)
+}
