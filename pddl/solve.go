@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"os"
 	"slices"
 	"time"
 
@@ -37,6 +38,7 @@ func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	if s.ground == nil || s.ground.Unsolvable != "" {
 		return s.withoutSearch(b), nil
 	}
+	s.ground.PrunePairs(options.pairEffort(), b)
 	compiled := compile(s.ground, b)
 	if b.Stopped() {
 		return s.withoutSearch(b), nil
@@ -58,6 +60,20 @@ func compile(g *ground.Result, b *budget.Budget) *groundtask.Compiled {
 	compiled := groundtask.Compile(g.Task, b)
 	b.Hold(compiled.Bytes())
 	return compiled
+}
+
+// pairEffort is what to spend on pairs of literals, in about nanoseconds. A proof
+// takes longer than a first plan, and gains more by them. A named algorithm runs
+// as its paper has it.
+func (o *Options) pairEffort() int {
+	switch {
+	case o.Algorithm != "" || os.Getenv("NOH2") != "":
+		return 0
+	case o.Optimal:
+		return 400_000_000
+	default:
+		return 10_000_000
+	}
 }
 
 func (o *Options) check() error {

@@ -13,7 +13,6 @@ import (
 type patterns struct {
 	*projector
 	random *rand.Rand
-	goals  []uint32
 	isGoal []bool // by variable
 	// By variable, made on demand: those worth adding to a pattern that has it.
 	neighbours [][]uint32
@@ -34,7 +33,6 @@ func newPatterns(pr *projector, seed uint64) *patterns {
 	for _, l := range pr.Goal {
 		if !pr.IsDerived(l) && !p.isGoal[pr.Variable(l.Atom())] {
 			p.isGoal[pr.Variable(l.Atom())] = true
-			p.goals = append(p.goals, pr.Variable(l.Atom()))
 			p.ready = append(p.ready, pattern{pr.Variable(l.Atom())})
 		}
 	}
@@ -100,8 +98,8 @@ func (variables pattern) with(variable uint32) pattern {
 // mostQueued keeps the patterns that wait from filling the memory.
 const mostQueued = 100_000
 
-// nextSmall returns the next pattern by number of variables, or nil.
-func (p *patterns) nextSmall(mostStates int) pattern {
+// next returns the next pattern by number of variables, or nil.
+func (p *patterns) next(mostStates int) pattern {
 	for len(p.ready) == 0 && len(p.grown) > 0 {
 		// Growing several at once, and shuffling, spreads the next ones over all goals.
 		size := len(p.grown[0])
@@ -124,24 +122,4 @@ func (p *patterns) nextSmall(mostStates int) pattern {
 		p.grown = append(p.grown, next)
 	}
 	return next
-}
-
-// nextLarge returns a new pattern grown at random from a goal, as far as the size
-// allows (Rovner, Sievers and Helmert, ICAPS 2019); or nil.
-func (p *patterns) nextLarge(mostStates int) pattern {
-	const attempts, patience = 8, 8
-	for attempt := 0; attempt < attempts && len(p.goals) > 0; attempt++ {
-		variables := pattern{p.goals[p.random.IntN(len(p.goals))]}
-		for misses := 0; misses < patience && len(variables) < mostVariables; misses++ {
-			if neighbours := p.neighboursOf(variables[p.random.IntN(len(variables))]); len(neighbours) > 0 {
-				if larger := variables.with(neighbours[p.random.IntN(len(neighbours))]); len(larger) > len(variables) && p.sizeOf(larger) <= mostStates {
-					variables, misses = larger, 0
-				}
-			}
-		}
-		if p.isNew(variables) {
-			return variables
-		}
-	}
-	return nil
 }

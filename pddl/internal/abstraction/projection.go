@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -67,6 +68,7 @@ type projector struct {
 	signature []byte
 	view      view
 	values    []uint32
+	literals  []task.Literal
 	outcomes  [][]uint32
 }
 
@@ -168,11 +170,16 @@ func (pr *projector) markDigit(variable uint32, mark uint8) {
 	}
 }
 
-// findPossible rules out the states that have two atoms of a mutex group.
+// findPossible rules out the states that no plan passes, by the pairs of literals
+// or else by the mutex groups.
 func (pr *projector) findPossible() {
 	pr.possible = slices.Grow(pr.possible[:0], pr.states)[:pr.states]
 	for state := range pr.possible {
 		pr.possible[state] = true
+	}
+	if pr.Together != nil {
+		pr.eachState(nil, func(state uint32) { pr.possible[state] = pr.areTogether() })
+		return
 	}
 	for i, a := range pr.ranker {
 		for value := uint32(1); value < a.size; value++ {
@@ -191,6 +198,26 @@ func (pr *projector) findPossible() {
 	}
 }
 
+func (pr *projector) areTogether() bool {
+	pr.literals = pr.literals[:0]
+	for i, value := range pr.values {
+		switch d := &pr.ranker[i]; {
+		case value > 0:
+			pr.literals = append(pr.literals, task.True(d.First+value-1))
+		case d.size == 2:
+			pr.literals = append(pr.literals, task.True(d.First).Not())
+		}
+	}
+	for i, a := range pr.literals {
+		for _, b := range pr.literals[:i+1] {
+			if !pr.Together.Has(a, b) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // eachState visits the states in which a condition holds, with their digits in values.
 func (pr *projector) eachState(condition []fact, visit func(state uint32)) {
 	clear(pr.values)
@@ -203,7 +230,7 @@ func (pr *projector) eachState(condition []fact, visit func(state uint32)) {
 			state += f.value * pr.ranker[f.digit].weight
 		}
 	}
-	for digit := 0; digit < len(pr.ranker); {
+	for digit := 0; digit < len(pr.ranker) && pr.room >= 0; {
 		if *pr.work += 10; holdsAll(condition, pr.values) {
 			visit(state)
 		}
@@ -293,6 +320,10 @@ func (pr *projector) cut(literals []task.Literal) []fact {
 
 // addEdges adds the transitions of the view from the state in values.
 func (pr *projector) addEdges(from transition) {
+	if len(pr.view.effects) == 1 {
+		pr.addPlainEdge(from)
+		return
+	}
 	var certain uint64 // the digits that a certain add settles
 	for digit, value := range pr.values {
 		pr.outcomes[digit] = append(pr.outcomes[digit][:0], value)
@@ -320,6 +351,25 @@ func (pr *projector) addEdges(from transition) {
 	pr.combine(from, 0, 0)
 }
 
+// addPlainEdge is addEdges for a view without conditional effects.
+func (pr *projector) addPlainEdge(from transition) {
+	target := from.source
+	var added uint64
+	for _, f := range pr.view.effects[0].then {
+		if !f.negative {
+			target += (f.value - pr.values[f.digit]) * pr.ranker[f.digit].weight
+			added |= 1 << f.digit
+		}
+	}
+	for _, f := range pr.view.effects[0].then {
+		if f.negative && added>>f.digit&1 == 0 && f.value == pr.values[f.digit] {
+			target -= f.value * pr.ranker[f.digit].weight
+		}
+	}
+	*pr.work += 15
+	pr.addEdge(from, target)
+}
+
 func (pr *projector) combine(from transition, digit int, target uint32) {
 	for ; digit < len(pr.outcomes) && len(pr.outcomes[digit]) == 1; digit++ {
 		target += pr.outcomes[digit][0] * pr.ranker[digit].weight
@@ -332,8 +382,12 @@ func (pr *projector) combine(from transition, digit int, target uint32) {
 		}
 		return
 	}
+	pr.addEdge(from, target)
+}
+
+func (pr *projector) addEdge(from transition, target uint32) {
 	if pr.room--; target != from.source && pr.possible[target] && pr.room >= 0 {
-		pr.edges = append(pr.edges, edge{from, target})
+		pr.edges = append(column.Grow(pr.edges, 1), edge{from, target})
 	}
 }
 

@@ -2,17 +2,13 @@ package abstraction
 
 import (
 	"cmp"
-	"os"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/pddl/internal/heuristic"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
-
-func has(word string) bool { return strings.Contains(os.Getenv("X"), word) }
 
 // A Refiner is a bound that gets better while it is used (Seipp, ICAPS 2021). It
 // spends a fixed share of the search's work on new patterns, and on partitions that
@@ -32,9 +28,10 @@ type Refiner struct {
 
 	// Work at which the next selection and the next partition are due.
 	selectAt, partitionAt int64
-	rounds                int
-	costs                 []int64
-	surplus               []int64 // by operator, its cost less what all projections would need alone
+	// purses are costs from which new patterns may take. Those that take nothing are no use.
+	purses  [][]int64
+	costs   []int64
+	surplus []int64 // by operator, its cost less what all projections would need alone
 }
 
 // A candidate is a projection, with what it would do if it had all the costs.
@@ -58,7 +55,7 @@ func NewRefiner(t *task.Compiled, seed uint64, work *int64, spend func(work int)
 		task: t, work: work, spend: spend, budget: b,
 		patterns: newPatterns(newProjector(t, work), seed), saturator: saturator{work: work}, surplus: slices.Clone(t.Cost),
 	}
-	b.Hold(64 * len(t.Cost))
+	b.Hold((64 + 8*mostPurses) * len(t.Cost))
 	r.tables.Store(&Tables{})
 	return r
 }
@@ -88,29 +85,26 @@ func (r *Refiner) Evaluate(s task.State) int64 {
 
 const (
 	firstSelection = 1_000_000
-	// The search gets this many times the work of each selection and each partition.
-	afterSelection, afterPartition = 2, 6
+	// afterPartition is how many times the work of a partition the search then gets.
+	afterPartition = 3
 
-	mostSmallStates = 100_000
-	mostLargeStates = 2_000_000
-	mostPartitions  = 48
-	mostKept        = 2000
+	mostStates     = 100_000
+	mostPurses     = 6
+	mostPartitions = 48
+	mostKept       = 2000
 )
 
-// selectPatterns runs one cost partitioning over new patterns, and keeps those that
-// get anything out of it (Seipp, IJCAI 2019).
+// selectPatterns runs a few cost partitionings over new patterns, and keeps those that
+// get anything out of one (Seipp, IJCAI 2019).
 func (r *Refiner) selectPatterns() {
 	started := *r.work
 	effort := max(started/3, firstSelection)
-	large := r.rounds%2 == 1 && !has("nolarge")
-	r.costs = append(r.costs[:0], r.task.Cost...)
+	for range 2 {
+		r.purses = append(r.purses, slices.Clone(r.task.Cost))
+	}
+	r.purses = r.purses[max(len(r.purses)-mostPurses, 0):]
 	for *r.work < started+effort && r.spend(0) && len(r.kept) < mostKept && r.budget.Used() < r.budget.Left()/2 {
-		var variables pattern
-		if large {
-			variables = r.patterns.nextLarge(int(min(effort/20_000, mostLargeStates)))
-		} else {
-			variables = r.patterns.nextSmall(mostSmallStates)
-		}
+		variables := r.patterns.next(mostStates)
 		if variables == nil {
 			break
 		}
@@ -118,16 +112,19 @@ func (r *Refiner) selectPatterns() {
 			r.consider(p)
 		}
 	}
-	r.rounds++
 	r.rateThefts()
-	r.selectAt, r.partitionAt = *r.work+afterSelection*effort/2, 0
+	r.selectAt, r.partitionAt = *r.work+effort, 0
 }
 
 func (r *Refiner) consider(p *projection) {
-	if r.measure(p, r.costs); !r.saturate(p, unreachable) && len(p.goals) > 0 {
+	if !slices.ContainsFunc(r.purses, func(costs []int64) bool {
+		r.measure(p, costs)
+		isUseful := r.saturate(p, unreachable)
+		r.charge(p, costs)
+		return isUseful
+	}) && len(p.goals) > 0 {
 		return
 	}
-	r.charge(p, r.costs)
 	r.measure(p, r.task.Cost)
 	r.saturate(p, unreachable)
 	r.charge(p, r.surplus)

@@ -15,7 +15,7 @@ const (
 	// leaderBoost multiplies the share of the prover that is ahead.
 	leaderBoost = 8
 	// Before this much work, the heights say more about setting up than about climbing.
-	warmUpWork = 10_000_000
+	warmUpWork = 60_000_000
 )
 
 // climb notes and posts a prover's new bound.

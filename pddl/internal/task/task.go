@@ -52,6 +52,10 @@ type Task struct {
 	// Variables[v] to Variables[v+1]. The larger variables come first.
 	Variables []Atom
 
+	// Together, if not nil, pairs all literals that hold together in some state of
+	// some plan, and maybe others.
+	Together *Pairs
+
 	Twins Twins
 }
 
@@ -78,7 +82,10 @@ func (t *Task) Owners() []uint32 {
 func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
 
 // Bytes returns about the memory that t holds.
-func (t *Task) Bytes() int {
-	return t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() + t.Twins.Arguments.Bytes() +
+func (t *Task) Bytes() (bytes int) {
+	if t.Together != nil {
+		bytes = t.Together.Bytes()
+	}
+	return bytes + t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() + t.Twins.Arguments.Bytes() +
 		12*cap(t.Cost) + 8*cap(t.Surcharge) + 4*cap(t.Head)
 }
