@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"math"
@@ -25,12 +26,42 @@ type adapter[S comparable, A any] struct {
 	algorithm Algorithm
 	listed    []Move[S, A]
 	plan      []Move[S, A]
+	keys      [2][]byte // scratch for the problem's Key
 	fault     error
+	seed      maphash.Seed
+	forks     []*adapter[S, A]
+}
+
+// cacheLine is the most bytes that processors keep in step as one.
+const cacheLine = 128
+
+// fork returns the space for another goroutine.
+func (a *adapter[S, A]) fork() engine.Space[S] {
+	problem := a.problem
+	if problem.Fork != nil {
+		problem = new(problem.Fork())
+	}
+	// Each goroutine writes to its adapter all the time, so they must not share a cache line.
+	padded := &struct {
+		_ [cacheLine]byte
+		adapter[S, A]
+		_ [cacheLine]byte
+	}{adapter: adapter[S, A]{problem: problem, budget: a.budget, seed: a.seed}}
+	a.forks = append(a.forks, &padded.adapter)
+	return padded.space()
+}
+
+// firstFault returns a breach of the problem's contract that any goroutine has met.
+func (a *adapter[S, A]) firstFault() error {
+	fault := a.fault
+	for _, fork := range a.forks {
+		fault = cmp.Or(fault, fork.fault)
+	}
+	return fault
 }
 
 func (a *adapter[S, A]) space() engine.Space[S] {
-	p := a.problem
-	seed := maphash.MakeSeed()
+	p, seed := a.problem, a.seed
 	space := engine.Space[S]{
 		Start:     p.Start,
 		Moves:     func(s S, moves []engine.Move) []engine.Move { return a.moves(s, moves) },
@@ -53,14 +84,13 @@ func (a *adapter[S, A]) space() engine.Space[S] {
 		space.Atoms = (&atomNumbers[S]{list: p.Atoms, budget: a.budget}).of
 	}
 	if p.Key != nil {
-		var first, second []byte
 		space.Hash = func(s S) uint64 {
-			first = p.Key(s, first[:0])
-			return maphash.Bytes(seed, first)
+			a.keys[0] = p.Key(s, a.keys[0][:0])
+			return maphash.Bytes(seed, a.keys[0])
 		}
 		space.Equal = func(x, y S) bool {
-			first, second = p.Key(x, first[:0]), p.Key(y, second[:0])
-			return bytes.Equal(first, second)
+			a.keys[0], a.keys[1] = p.Key(x, a.keys[0][:0]), p.Key(y, a.keys[1][:0])
+			return bytes.Equal(a.keys[0], a.keys[1])
 		}
 		space.NewStore = func(b *budget.Budget) engine.Store[S] {
 			return &keyedStore[S]{store: store[S]{column.Make[S](b)}, key: p.Key, budget: b}

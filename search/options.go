@@ -33,8 +33,23 @@ type Options struct {
 	// ExpansionLimit caps the number of states whose moves are tried.
 	ExpansionLimit int64
 
+	// Threads is how many goroutines AStar may use, where 0 means 1. More than
+	// there are free cores gain nothing. The proved value is the same, but which
+	// of the best plans is found, and the counts, may differ from run to run.
+	//
+	// The problem's Moves, IsGoal, Bound, Final and Key are then called from
+	// several goroutines at once, and a state made on one is read on others. So
+	// they must not write to anything that they share, such as a scratch buffer
+	// or a cache, without a lock; [Problem.Fork] gives each goroutine its own, as
+	// the slices passed to Moves and Key are. A panic reaches the caller of Solve.
+	//
+	// A search keeps to the calling goroutine for its first 10 ms, and throughout
+	// with another algorithm, MovesCanImprove, Dominates or Until FirstPlan. It
+	// takes fewer threads where MemoryLimit is too low for them.
+	Threads int
+
 	// OnProgress is called up to ten times a second, on the goroutine that
-	// searches, with the result as it stands.
+	// called Solve, with the result as it stands.
 	OnProgress func(Summary)
 }
 

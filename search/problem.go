@@ -8,7 +8,7 @@
 // true, which package searchtest checks on small instances.
 //
 // The same problem and options give the same result on every run, unless a time
-// limit or a cancellation cuts it short.
+// limit or a cancellation cuts it short, or it runs on several [Options.Threads].
 package search
 
 // A Problem is a space of states of type S, joined by actions of type A.
@@ -67,6 +67,11 @@ type Problem[S comparable, A any] struct {
 	// Without it, states are told apart by ==. It is the way in for a state
 	// that holds a slice or a map: let S be a pointer to it.
 	Key func(s S, key []byte) []byte
+
+	// Fork returns the same problem with scratch buffers and caches of its own.
+	// It is the way to use [Options.Threads] with functions that write to such
+	// things. Solve calls it on its own goroutine, once for each further one.
+	Fork func() Problem[S, A]
 }
 
 // A Move takes an action and leads to the state Next.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
@@ -55,8 +56,11 @@ func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], opt
 	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
 	defer release()
 
-	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm, listed: make([]Move[S, A], 0, 8)}
+	a := &adapter[S, A]{problem: problem, budget: b, algorithm: options.Algorithm, listed: make([]Move[S, A], 0, 8), seed: maphash.MakeSeed()}
 	config := configure[S](options)
+	if options.Threads > 1 {
+		config.Threads, config.Fork = options.Threads, a.fork
+	}
 	if onPlan != nil {
 		config.OnPlan = func(o engine.Outcome) {
 			if !onPlan(a.result(o)) {
@@ -68,8 +72,8 @@ func solve[S comparable, A any](ctx context.Context, problem *Problem[S, A], opt
 		config.OnProgress = func(o engine.Outcome) { options.OnProgress(a.summary(o)) }
 	}
 	outcome, err := engine.Search(a.space(), config, b)
-	if a.fault != nil {
-		err = a.fault
+	if fault := a.firstFault(); fault != nil {
+		err = fault
 	}
 	if err != nil {
 		return Result[S, A]{}, fmt.Errorf("search: %w", err)
@@ -109,6 +113,8 @@ func check[S comparable, A any](p *Problem[S, A], o Options) error {
 		return fmt.Errorf("cannot search until %q, only until %q or %q", o.Until, FirstPlan, Proof)
 	case o.TimeLimit < 0 || o.MemoryLimit < 0 || o.ExpansionLimit < 0 || o.Width < 0:
 		return errors.New("a limit or a width cannot be negative")
+	case o.Threads < 0:
+		return errors.New("the number of threads cannot be negative")
 	case usesAtoms && p.Atoms == nil:
 		return fmt.Errorf("%s needs the problem's Atoms", o.Algorithm)
 	case o.Algorithm == Greedy && p.Estimate == nil && p.Bound == nil:

@@ -17,12 +17,20 @@ type bestFirst[S any] struct {
 	*graph[S]
 	open *queue.Queue
 	push visitor[S]
+	told float64 // the last key that OnBound was told of
 	// prepare, if set, is called with each node before it is expanded, and returns
 	// false for a dead end.
 	prepare func(id ID) bool
 }
 
 func newBestFirst[S any](r *run[S]) *bestFirst[S] {
+	b := emptyBestFirst(r)
+	b.start(b.push)
+	return b
+}
+
+// emptyBestFirst returns a search that has yet to reach the start.
+func emptyBestFirst[S any](r *run[S]) *bestFirst[S] {
 	b := &bestFirst[S]{graph: newGraph(r), open: queue.New(r.budget)}
 	switch r.Algorithm {
 	case AStar:
@@ -37,7 +45,6 @@ func newBestFirst[S any](r *run[S]) *bestFirst[S] {
 	default:
 		b.push = func(id ID, _ S, _, _ float64) { b.open.Push(0, id) }
 	}
-	b.start(b.push)
 	return b
 }
 
@@ -60,17 +67,24 @@ func (gr *graph[S]) promise(s S, g, h float64) float64 {
 }
 
 func (b *bestFirst[S]) Step() bool {
-	if b.open.Empty() {
+	if b.open.Empty() || b.best < infinity && b.settled() {
 		return false
 	}
-	if b.best < infinity && (b.keysAreBounds() || b.WithinWeight) && !cheaper(b.open.MinKey().Floor(), b.best) {
-		b.contented = !b.keysAreBounds()
-		return false
+	if b.OnBound != nil && b.keysAreBounds() && b.open.MinKey().Floor() > b.told {
+		b.told = b.open.MinKey().Floor()
+		b.OnBound(b.lowestOpen(b.told))
 	}
 	if id := b.open.Pop(); b.take(id) && (b.prepare == nil || b.prepare(id)) {
 		b.expandNode(id, b.push)
 	}
 	return true
+}
+
+// settled reports whether the best plan makes the states that wait needless.
+func (b *bestFirst[S]) settled() bool {
+	settled := (b.keysAreBounds() || b.WithinWeight) && !cheaper(b.open.MinKey().Floor(), b.best)
+	b.contented = settled && !b.keysAreBounds()
+	return settled
 }
 
 func (b *bestFirst[S]) keysAreBounds() bool { return b.Algorithm == AStar && b.Weight <= 1 }

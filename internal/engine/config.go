@@ -47,8 +47,20 @@ type Config[S any] struct {
 	// ExpansionLimit, unless 0, caps the expansions.
 	ExpansionLimit int64
 
+	// Threads, above 1 and given Fork, lets AStar use that many goroutines, or fewer if
+	// memory is short. It keeps to one with Improving, Dominates or FirstPlan, and for
+	// its first milliseconds. Ceiling, OnPlan, OnProgress and the space's Trace are
+	// called only on the calling goroutine, which the space given to Search serves.
+	Threads int
+	// Fork is called on the calling goroutine, once for each other one. It returns the
+	// same space with scratch of its own, and a Hash that agrees with the others. The
+	// stores of one space are read, between appends, by the goroutines of the others.
+	Fork func() Space[S]
+
 	// OnPlan is told of each better plan while the search goes on.
 	OnPlan func(Outcome)
+	// OnBound is told each time that AStar, without a weight, has proved a higher bound.
+	OnBound func(float64)
 	// OnProgress is told how things stand, up to ten times a second, without the Plan.
 	OnProgress func(Outcome)
 }

@@ -50,8 +50,7 @@ type run[S any] struct {
 	started, nextReport         time.Time
 }
 
-// Search runs an algorithm until it is done or b stops it.
-func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
+func newRun[S any](space Space[S], config Config[S], b *budget.Budget) *run[S] {
 	r := &run[S]{
 		Space: space, Config: config, budget: b, started: time.Now(),
 		best: infinity, cost: infinity, dropped: infinity, undercut: infinity, moveBuffer: make([]Move, 0, 8),
@@ -62,12 +61,22 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 	if config.Seed != 0 {
 		r.shuffler = rand.New(rand.NewPCG(config.Seed, 0))
 	}
+	return r
+}
+
+// Search runs an algorithm until it is done or b stops it.
+func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
+	r := newRun(space, config, b)
 	r.floor = r.bound(space.Start)
 	r.nextReport = r.started.Add(reportEvery)
 
 	switch config.Algorithm {
 	case AStar, Greedy, BreadthFirst, BFWS:
-		r.algorithm = newBestFirst(r)
+		if r.suitsThreads() {
+			r.algorithm = newParallel(r)
+		} else {
+			r.algorithm = newBestFirst(r)
+		}
 	case BranchAndBound:
 		r.algorithm = newDepthFirst(r)
 	case Beam:
