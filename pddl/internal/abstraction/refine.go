@@ -11,7 +11,7 @@ import (
 )
 
 // A Refiner is a bound that gets better while it is used (Seipp, ICAPS 2021). It
-// spends a fixed share of the search's work on new patterns, and on partitions that
+// spends a share of the search's work on new patterns, and on partitions that
 // suit the states at hand, so an easy task pays for next to nothing.
 type Refiner struct {
 	task   *task.Compiled
@@ -94,11 +94,18 @@ const (
 	mostKept       = 2000
 )
 
+// patience is the work after which refining gets half as large a share as at first.
+// Its gains shrink, and only the search can use several threads.
+const patience = 1_000_000_000
+
+// after returns when the next refinement is due, for a pause that would suit the start.
+func (r *Refiner) after(pause int64) int64 { return *r.work + pause + pause*(*r.work/(patience/8))/8 }
+
 // selectPatterns runs a few cost partitionings over new patterns, and keeps those that
 // get anything out of one (Seipp, IJCAI 2019).
 func (r *Refiner) selectPatterns() {
 	started := *r.work
-	effort := max(started/3, firstSelection)
+	effort := min(max(started/3, firstSelection), patience/2)
 	for range 2 {
 		r.purses = append(r.purses, slices.Clone(r.task.Cost))
 	}
@@ -113,7 +120,7 @@ func (r *Refiner) selectPatterns() {
 		}
 	}
 	r.rateThefts()
-	r.selectAt, r.partitionAt = *r.work+effort, 0
+	r.selectAt, r.partitionAt = r.after(effort), 0
 }
 
 func (r *Refiner) consider(p *projection) {
@@ -155,7 +162,7 @@ func (r *Refiner) rateThefts() {
 // first round each takes only what s needs; on a second, whatever is left.
 func (r *Refiner) partitionFor(s task.State, bound int64) int64 {
 	started := *r.work
-	defer func() { r.partitionAt = *r.work + afterPartition*(*r.work-started) + 100_000 }()
+	defer func() { r.partitionAt = r.after(afterPartition*(*r.work-started) + 100_000) }()
 	type entry struct {
 		*candidate
 		state     uint32

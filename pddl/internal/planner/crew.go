@@ -35,6 +35,9 @@ type strategy struct {
 type crew struct {
 	budget *budget.Budget
 	isDone func() bool
+	// sharesThreads says that the strategies take turns at all the threads, which
+	// suits those that can use several. Otherwise each keeps to one.
+	sharesThreads bool
 }
 
 // A worker is a strategy at work.
@@ -48,6 +51,7 @@ type worker struct {
 	// yield hands the thread over once Work has reached turnEnd.
 	yield   func(struct{}) bool
 	turnEnd int64
+	isAlone bool // on its thread
 	// served is its work, weighed by the share that it had at the time.
 	served  int64
 	heights []height
@@ -71,9 +75,12 @@ func (p *planner) runCrew(isDone func() bool, strategies ...strategy) {
 	if isDone() || p.fault != nil {
 		return
 	}
-	c := &crew{budget: p.budget.Split(0), isDone: isDone}
+	c := &crew{budget: p.budget.Split(0), isDone: isDone, sharesThreads: p.Optimal && p.Threads > 1}
 	defer c.budget.Close()
 	threads := make([][]*worker, min(max(p.Threads, 1), len(strategies)))
+	if c.sharesThreads {
+		threads = threads[:1]
+	}
 	for i, s := range strategies {
 		var limit int64
 		if s.modest {
@@ -107,6 +114,7 @@ func takeTurns(workers []*worker) {
 			w.budget.Halt(budget.Interrupt)
 		}
 		before := w.Work
+		w.isAlone = len(workers) == 1
 		w.turnEnd = w.Work + min(max(w.Work/8, shortestTurn), longestTurn)
 		if _, goesOn := resume[w](); goesOn {
 			w.served += (w.Work - before) / w.shareAmong(workers)
@@ -147,6 +155,11 @@ func (w *worker) spend(work int) (goOn bool) {
 	return !w.budget.Stopped()
 }
 
+// awaitTurn lets the others work for a while, and reports whether any is left.
+func (w *worker) awaitTurn() bool {
+	return w.spend(int(w.turnEnd-w.Work)) && !w.isAlone
+}
+
 // A search is one run of the engine.
 type search struct {
 	engine.Space[task.State]
@@ -162,7 +175,9 @@ func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {
 	s.Algorithm, s.Seed = algorithm, w.Seed
 	moves := s.Moves
 	s.Moves = func(state task.State, list []engine.Move) []engine.Move {
-		w.spend(0)
+		if s.Threads <= 1 {
+			w.spend(0)
+		}
 		return moves(state, list)
 	}
 	return s
@@ -195,6 +210,18 @@ func (w *worker) solve(s *search) engine.Outcome {
 		s.Ceiling = w.cost
 		if w.planner.OnProgress != nil {
 			s.Config.OnProgress = func(o engine.Outcome) { w.report(o, o.Bound) }
+		}
+	}
+	if s.Threads > 1 {
+		// The engine makes these calls while its other goroutines rest.
+		s.Ceiling = func() float64 {
+			w.spend(0)
+			return w.cost()
+		}
+		s.Config.OnProgress = func(o engine.Outcome) {
+			if w.climb(o.Bound); w.planner.OnProgress != nil {
+				w.report(o, o.Bound)
+			}
 		}
 	}
 	if w.wantsProof() && !s.FirstPlan {

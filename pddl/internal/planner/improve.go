@@ -43,6 +43,11 @@ const (
 // improveWindows replans stretches of the plan, short ones first. It gains on tasks
 // that are far too large to be searched afresh with any care for cost.
 func improveWindows(w *worker) {
+	for w.ceiling.Load() == noPlan {
+		if !w.awaitTurn() {
+			return
+		}
+	}
 	ff := w.newFF(w.budget, true)
 	for allowance := int64(expansionsPerStep); allowance < 1<<30; allowance *= 3 {
 		for size, steps := shortestWindow, shortestWindow; size < 2*steps; size = size * 3 / 2 {

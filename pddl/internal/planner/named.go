@@ -30,6 +30,9 @@ func runNamed(w *worker) {
 		s = w.newSearch(name, w.wantsProof())
 		s.Width = w.Width
 	}
+	if s.Algorithm == engine.AStar {
+		s.Threads = w.Threads
+	}
 	s.FirstPlan = s.Algorithm != engine.AStar && !w.wantsProof()
 	w.solve(s)
 }

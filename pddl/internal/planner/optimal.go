@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
 	"github.com/fathom/fathom/pddl/internal/abstraction"
 	"github.com/fathom/fathom/pddl/internal/heuristic"
@@ -14,9 +15,9 @@ import (
 // and the one whose bound climbs fastest gets most of the work (see race.go).
 func provers() []strategy {
 	return slices.DeleteFunc([]strategy{
-		{name: "astar-patterns", share: 6, races: true, run: proveByPatterns},
+		{name: "astar-patterns", share: 5, races: true, run: proveByPatterns},
 		{name: "astar-lmcut", share: 3, races: true, run: func(w *worker) { w.proveBy(w.lmCut) }},
-		{name: "astar-blind", share: 3, races: true, run: func(w *worker) { w.proveBy(w.blind) }},
+		{name: "astar-blind", share: 4, races: true, run: func(w *worker) { w.proveBy(w.blind) }},
 	}, func(s strategy) bool { return has("-" + s.name + ",") })
 }
 
@@ -28,7 +29,7 @@ func optimalCrew() []strategy {
 		s.share, s.modest, s.delay, s.untilPlan = 1, true, s.delay+1_000_000, true
 		crew = append(crew, s)
 	}
-	return crew
+	return append(crew, strategy{name: "windows", share: 1, modest: true, run: improveWindows})
 }
 
 func improvingCrew() []strategy { return append(improvers(40), provers()...) }
@@ -51,13 +52,36 @@ func (w *worker) aStar(makeBound boundMaker, prunes bool) *search {
 		}
 	}
 	equip(&s.Space, w.Walker)
+	s.Fork = func() engine.Space[task.State] {
+		walker := task.NewWalker(w.task)
+		space := walker.Space(false)
+		equip(&space, walker)
+		return space
+	}
 	return s
 }
 
+// proveBy runs A*. In a crew that shares all threads, it first runs on one, for a
+// short while: a team's turns are too long for an easy task.
 func (w *worker) proveBy(makeBound boundMaker) {
 	s := w.aStar(makeBound, true)
 	s.OnBound = w.climb
-	w.solve(s)
+	if !w.crew.sharesThreads {
+		w.solve(s)
+		return
+	}
+	moves := s.Moves
+	s.Moves = func(state task.State, list []engine.Move) []engine.Move {
+		if w.Work > warmUpWork {
+			s.budget.Halt(budget.Expansions)
+		}
+		return moves(state, list)
+	}
+	if w.solve(s).Stop == budget.Expansions.String() {
+		s = w.aStar(makeBound, true)
+		s.Threads = w.Threads
+		w.solve(s)
+	}
 }
 
 // blind knows only that a state short of the goal needs one move more.

@@ -20,8 +20,10 @@ const (
 
 // climb notes and posts a prover's new bound.
 func (w *worker) climb(bound float64) {
-	w.heights = append(w.heights, height{w.Work, bound})
-	w.prove(bound)
+	if bound > w.heightAt(w.Work).bound {
+		w.heights = append(w.heights, height{w.Work, bound})
+		w.prove(bound)
+	}
 }
 
 // heightAt returns the last height that was reached with no more than some work.
