@@ -41,7 +41,7 @@ type Options struct {
 
 // The algorithms that only this package has.
 const (
-	// Dijkstra is AStar without a bound.
+	// Dijkstra is AStar whose only bound is the cost of the cheapest action.
 	Dijkstra search.Algorithm = "dijkstra"
 	// SIW is serialized Iterated Width, which reaches one more goal at a time. It
 	// is quick and incomplete.

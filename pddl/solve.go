@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"os"
 	"slices"
 	"time"
 
@@ -67,7 +66,7 @@ func compile(g *ground.Result, b *budget.Budget) *groundtask.Compiled {
 // as its paper has it.
 func (o *Options) pairEffort() int {
 	switch {
-	case o.Algorithm != "" || os.Getenv("NOH2") != "":
+	case o.Algorithm != "":
 		return 0
 	case o.Optimal:
 		return 400_000_000

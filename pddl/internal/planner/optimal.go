@@ -2,7 +2,6 @@ package planner
 
 import (
 	"math"
-	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
@@ -14,11 +13,11 @@ import (
 // provers run A*, each with another bound. None is best everywhere, so they race,
 // and the one whose bound climbs fastest gets most of the work (see race.go).
 func provers() []strategy {
-	return slices.DeleteFunc([]strategy{
+	return []strategy{
 		{name: "astar-patterns", share: 5, races: true, run: proveByPatterns},
 		{name: "astar-lmcut", share: 3, races: true, run: func(w *worker) { w.proveBy(w.lmCut) }},
 		{name: "astar-blind", share: 4, races: true, run: func(w *worker) { w.proveBy(w.blind) }},
-	}, func(s strategy) bool { return has("-" + s.name + ",") })
+	}
 }
 
 // optimalCrew also looks for a first plan: it prunes the proof, and is the answer

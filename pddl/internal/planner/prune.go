@@ -26,11 +26,8 @@ const (
 
 // newPruner returns a function for engine.Space.Prune; nil if no rule applies.
 func newPruner(w *task.Walker, withStubborn bool, b *budget.Budget) func(task.State, []engine.Move) []engine.Move {
-	p := &pruner{}
-	if !has("nomirror") {
-		p.mirror = task.NewMirror(w)
-	}
-	if withStubborn && !has("nostub") {
+	p := &pruner{mirror: task.NewMirror(w)}
+	if withStubborn {
 		if p.stubborn = task.NewStubborn(w); p.stubborn != nil {
 			b.Hold(p.stubborn.Bytes())
 		}

@@ -2,9 +2,6 @@ package planner
 
 import (
 	"math/rand/v2"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
@@ -12,18 +9,16 @@ import (
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
-func has(word string) bool { return strings.Contains(os.Getenv("X"), word) }
-
 // firstPlanCrew looks for any plan. Its searches fail on different tasks, and a
 // search that suits a task is quicker by far more than the crew's size.
 func firstPlanCrew() []strategy {
-	return slices.DeleteFunc([]strategy{
+	return []strategy{
 		{name: "lazy", share: 2, run: searchLazily},
 		{name: "count-bfws", share: 2, modest: true, run: searchByCounts},
 		// Its plans are longer, so it leaves the easiest tasks to the others.
 		{name: "lookahead", share: 2, modest: true, delay: 10_000_000, run: searchWithRestarts},
 		{name: "bfws", share: 1, modest: true, run: searchByWidth},
-	}, func(s strategy) bool { return has("-" + s.name + ",") })
+	}
 }
 
 // mostPairedVariables is the size of task above which the pairs of a state cost
@@ -39,13 +34,11 @@ func searchLazily(w *worker) {
 	}
 	s := w.newSearch(engine.Lazy, false)
 	guideByFF(s, w.newFF(s.budget, false), nil)
-	if !has("nolm") {
-		count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
-		s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
-			return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
-		})
-		s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: true})
-	}
+	count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
+	s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
+		return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
+	})
+	s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: true})
 	if len(w.Fields) > mostPairedVariables {
 		s.Width = 1
 	}
