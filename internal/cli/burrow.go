@@ -66,6 +66,7 @@ func runBurrow(ctx context.Context, r *run) error {
 	}
 
 	options.MemoryLimit = r.limits.searchMemory(1)
+	options.Threads = r.limits.threads
 	options.OnProgress = r.progress.watch("")
 	result, err := burrow.Solve(ctx, start, options)
 	if err != nil { // the burrow is known to be sound, so the options are at fault

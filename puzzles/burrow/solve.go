@@ -20,7 +20,10 @@ func Solve(ctx context.Context, b Burrow, options search.Options) (Result, error
 		return Result{}, errors.New("the burrow has no rooms: get one from Read")
 	}
 	m := newModel(b)
-	found, err := search.Solve(ctx, m.problem(), options)
+	problem := m.problem()
+	// A model writes to its caches, so each goroutine needs its own.
+	problem.Fork = func() search.Problem[state, parking] { return newModel(b).problem() }
+	found, err := search.Solve(ctx, problem, options)
 	if err != nil {
 		return Result{}, err
 	}
