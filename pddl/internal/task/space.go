@@ -98,7 +98,7 @@ func (w *Walker) atoms(s State, atoms []Atom) []Atom {
 // Applicable returns the operators that apply in s. The result is good until the next call.
 func (w *Walker) Applicable(s State) []uint32 {
 	w.found = w.task.tree.collect(0, s, w.found[:0])
-	w.Work += int64(200 + 2*len(w.Fields) + 10*len(w.found))
+	w.Work += int64(300 + 2*w.firstFlag + 4*len(s) + 20*len(w.found))
 	applicable := w.found[:0]
 	for _, operator := range w.found {
 		if operator&unchecked == 0 || w.HoldsAll(s, w.task.Pre.At(operator&^unchecked)) {

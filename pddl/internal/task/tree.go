@@ -1,6 +1,7 @@
 package task
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
@@ -12,6 +13,7 @@ import (
 type tree struct {
 	nodes     []treeNode
 	branches  []branch
+	fans      []fan
 	children  []uint32 // nodes; 0, the root, stands for none
 	operators []uint32
 }
@@ -22,12 +24,20 @@ const unchecked = 1 << 31
 type treeNode struct {
 	firstOperator, endOperator uint32
 	firstBranch, endBranch     uint32
+	firstFan, endFan           uint32
 }
 
 // A branch leads on for count values of a variable, from low on.
 type branch struct {
 	word, mask, low, count, firstChild uint32
 	shift                              uint8
+}
+
+// A fan leads on for each of some bits of a word that is set: variables of one atom
+// are many, and mostly false.
+type fan struct {
+	bits             uint64
+	word, firstChild uint32
 }
 
 // A candidate is an operator on its way down the tree: the next atom that it needs
@@ -43,6 +53,7 @@ type treeBuilder struct {
 	layout *Layout
 	budget *budget.Budget
 	read   []uint32 // by operator, how much of its precondition has been passed
+	slots  []uint32 // a stack of the places in children that are yet to be filled
 }
 
 func newTree(t *Task, layout *Layout, stop *budget.Budget) *tree {
@@ -75,27 +86,34 @@ func (b *treeBuilder) build(candidates []candidate, depth int) uint32 {
 		}
 	}
 	slices.Sort(deeper)
-	node.endOperator, node.firstBranch = uint32(len(b.operators)), uint32(len(b.branches))
+	node.endOperator, node.firstBranch, node.firstFan = uint32(len(b.operators)), uint32(len(b.branches)), uint32(len(b.fans))
+	firstSlot := len(b.slots)
 	for rest := deeper; len(rest) > 0; {
-		rest = b.addBranch(rest)
-	}
-	node.endBranch = uint32(len(b.branches))
-	b.nodes[id] = node
-
-	for i := node.firstBranch; i < node.endBranch && !b.budget.Stopped(); i++ {
-		br := b.branches[i]
-		first := deeper[0].atom()
-		for len(deeper) > 0 && deeper[0].atom() < first+br.count {
-			atom, same := deeper[0].atom(), 1
-			for same < len(deeper) && deeper[same].atom() == atom {
-				same++
-			}
-			child := b.build(deeper[:same], depth+1)
-			b.children[br.firstChild+atom-first] = child
-			deeper = deeper[same:]
+		if int(b.layout.Variable(rest[0].atom())) < b.layout.firstFlag {
+			rest = b.addBranch(rest)
+		} else {
+			rest = b.addFan(rest)
 		}
 	}
+	node.endBranch, node.endFan = uint32(len(b.branches)), uint32(len(b.fans))
+	b.nodes[id] = node
+
+	for slot := firstSlot; len(deeper) > 0 && !b.budget.Stopped(); slot++ {
+		rest := afterAtom(deeper)
+		child := b.build(deeper[:len(deeper)-len(rest)], depth+1)
+		b.children[b.slots[slot]], deeper = child, rest
+	}
+	b.slots = b.slots[:firstSlot]
 	return id
+}
+
+// afterAtom returns the candidates after those that need the same atom as the first.
+func afterAtom(candidates []candidate) []candidate {
+	same := 1
+	for same < len(candidates) && candidates[same].atom() == candidates[0].atom() {
+		same++
+	}
+	return candidates[same:]
 }
 
 // nextAtom returns the next basic atom that an operator needs to be true.
@@ -120,7 +138,8 @@ func (b *treeBuilder) addBranch(candidates []candidate) []candidate {
 	first := candidates[0].atom()
 	variable, last := b.layout.Variable(first), first
 	for len(candidates) > 0 && candidates[0].atom()-last <= widestGap && b.layout.Variable(candidates[0].atom()) == variable {
-		last, candidates = candidates[0].atom(), candidates[1:]
+		last, candidates = candidates[0].atom(), afterAtom(candidates)
+		b.slots = append(b.slots, uint32(len(b.children))+last-first)
 	}
 	field := b.layout.Fields[variable]
 	b.branches = append(column.Grow(b.branches, 1), branch{
@@ -128,6 +147,22 @@ func (b *treeBuilder) addBranch(candidates []candidate) []candidate {
 		low: first - field.First + 1, count: last - first + 1, firstChild: uint32(len(b.children)),
 	})
 	b.children = append(column.Grow(b.children, int(last-first+1)), make([]uint32, last-first+1)...)
+	return candidates
+}
+
+// addFan adds a fan for the first candidates, and returns the others.
+func (b *treeBuilder) addFan(candidates []candidate) []candidate {
+	f := fan{word: b.layout.places[candidates[0].atom()].word, firstChild: uint32(len(b.children))}
+	for ; len(candidates) > 0; candidates = afterAtom(candidates) {
+		p := b.layout.places[candidates[0].atom()]
+		if p.word != f.word || p.mask < f.bits {
+			break
+		}
+		f.bits |= p.mask
+		b.slots = append(b.slots, uint32(len(b.children)))
+		b.children = append(column.Grow(b.children, 1), 0)
+	}
+	b.fans = append(column.Grow(b.fans, 1), f)
 	return candidates
 }
 
@@ -147,9 +182,14 @@ func (t *tree) collect(id uint32, s State, found []uint32) []uint32 {
 			}
 		}
 	}
+	for _, f := range t.fans[node.firstFan:node.endFan] {
+		for set := s[f.word] & f.bits; set != 0; set &= set - 1 {
+			found = t.collect(t.children[int(f.firstChild)+bits.OnesCount64(f.bits&(set&-set-1))], s, found)
+		}
+	}
 	return found
 }
 
 func (t *tree) bytes() int {
-	return 16*cap(t.nodes) + 24*cap(t.branches) + 4*cap(t.children) + 4*cap(t.operators)
+	return 24*cap(t.nodes) + 16*cap(t.fans) + 24*cap(t.branches) + 4*cap(t.children) + 4*cap(t.operators)
 }
