@@ -20,7 +20,8 @@ func (w *worker) shorten(plan []uint32) ([]uint32, int64) {
 	var spent int64
 	var kept []uint32
 	effort := shortenEffort + w.Work/200
-	for i := 0; i < len(plan) && effort > 0; {
+	// A step can be dear, through rules or conditional effects, so a limit cuts this short.
+	for i := 0; i < len(plan) && effort > 0 && !w.crew.budget.Stopped(); {
 		effort -= int64(len(plan) - i)
 		var cost int64
 		var reached bool
