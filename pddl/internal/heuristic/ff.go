@@ -131,7 +131,7 @@ func (h *FF) explore(s task.State) bool {
 	goals, work := len(h.goal), len(progress)/4+len(cost)/16
 	for level := 0; level <= h.lastUsed && goals > 0; level++ {
 		step := uint32(level) - oneMissing
-		for i := 0; i < len(h.buckets[level]); i++ {
+		for i := 0; i < len(h.buckets[level]); i++ { //nolint:intrange // it grows meanwhile
 			fact := h.buckets[level][i]
 			if int(cost[fact]) < level {
 				continue
@@ -146,7 +146,8 @@ func (h *FF) explore(s task.State) bool {
 			for _, action := range users {
 				p := progress[action] + step
 				if progress[action] = p; p < oneMissing {
-					h.fire(action, p)
+					// One that fired early fires again, with a cost that may have wrapped round.
+					h.fire(action, max(p, uint32(level)))
 				}
 			}
 		}
