@@ -234,7 +234,7 @@ func (pr *projector) eachState(condition []fact, visit func(state uint32)) {
 		if *pr.work += 10; holdsAll(condition, pr.values) {
 			visit(state)
 		}
-		for digit = 0; digit < len(pr.ranker); digit++ {
+		for digit = 0; digit < len(pr.ranker); digit++ { //nolint:intrange // the outer loop needs it to pass the end
 			if d := &pr.ranker[digit]; fixed>>digit&1 == 0 {
 				if pr.values[digit]+1 < d.size {
 					pr.values[digit]++

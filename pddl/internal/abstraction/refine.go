@@ -180,14 +180,14 @@ func (r *Refiner) partitionFor(s task.State, bound int64) int64 {
 	slices.SortStableFunc(order, func(a, b entry) int { return cmp.Compare(b.score, a.score) })
 
 	r.costs = append(r.costs[:0], r.task.Cost...)
-	var sum int64
+	var sum, bytes int64 // the budget hears of the bytes only if the partition is kept
 	for _, capped := range []bool{true, false} {
 		for i := range order {
 			e := &order[i]
 			if capped && e.score == 0 {
 				break
 			}
-			if !r.spend(0) || r.budget.Left() < 64*int64(e.states) {
+			if !r.spend(0) || r.budget.Left()-bytes < 64*int64(e.states) {
 				return bound
 			}
 			r.measure(e.projection, r.costs)
@@ -197,6 +197,9 @@ func (r *Refiner) partitionFor(s task.State, bound int64) int64 {
 			}
 			if r.saturate(e.projection, limit) {
 				r.charge(e.projection, r.costs)
+				if e.distances == nil {
+					bytes += 8 * int64(e.states)
+				}
 				e.distances = addDistances(e.distances, r.distances)
 				sum += r.distances[e.state]
 			}
