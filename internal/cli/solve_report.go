@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -78,7 +79,7 @@ func (s *solveReport) printSummary(result pddl.Result) {
 		s.printf("; %s\n", color.RedString("proved unsolvable"))
 	}
 	if result.Status != search.Optimal && !math.IsInf(result.Bound, 0) {
-		s.printf("; no plan is better than %s\n", formatValue(result.Bound))
+		s.printf("; no plan is better than %s%s\n", formatValue(result.Bound), describeGap(result.Summary))
 	}
 	s.printf("; States evaluated: %d\n", result.Expanded)
 	s.printf("; %s in all, %s to read and ground", roundTime(result.Elapsed), roundTime(result.Grounding))
@@ -86,4 +87,14 @@ func (s *solveReport) printSummary(result pddl.Result) {
 		s.printf(", search by %s", result.Algorithm)
 	}
 	s.printf("\n")
+}
+
+// describeGap says how much of a plan's cost the best plan might save. A bound of 0
+// says nothing, and gets no gap.
+func describeGap(summary search.Summary) string {
+	if !summary.HasPlan() || summary.Bound <= 0 || summary.Bound >= summary.Value {
+		return ""
+	}
+	// Rounded up, so that an open gap never reads as 0.
+	return fmt.Sprintf(", a gap of %.1f%%", math.Ceil(1000*(summary.Value-summary.Bound)/summary.Value)/10)
 }
