@@ -186,8 +186,8 @@ func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {
 // explore runs a search whose result says nothing about the task by itself.
 func (w *worker) explore(s *search) engine.Outcome {
 	defer s.budget.Close()
-	if w.planner.OnProgress != nil && s.Config.OnProgress == nil {
-		s.Config.OnProgress = func(o engine.Outcome) { w.report(o, 0) }
+	if w.OnProgress != nil && s.OnProgress == nil {
+		s.OnProgress = func(o engine.Outcome) { w.report(o, 0) }
 	}
 	o, err := engine.Search(s.Space, s.Config, s.budget)
 	if err != nil {
@@ -208,24 +208,24 @@ func (w *worker) explore(s *search) engine.Outcome {
 func (w *worker) solve(s *search) engine.Outcome {
 	if s.priced {
 		s.Ceiling = w.cost
-		if w.planner.OnProgress != nil {
-			s.Config.OnProgress = func(o engine.Outcome) { w.report(o, o.Bound) }
+		if w.OnProgress != nil {
+			s.OnProgress = func(o engine.Outcome) { w.report(o, o.Bound) }
 		}
 	}
 	if s.Threads > 1 {
-		// The engine makes these calls while its other goroutines rest.
+		// The engine makes these calls on this goroutine, so they may hand the turn over.
 		s.Ceiling = func() float64 {
 			w.spend(0)
 			return w.cost()
 		}
-		s.Config.OnProgress = func(o engine.Outcome) {
-			if w.climb(o.Bound); w.planner.OnProgress != nil {
+		s.OnProgress = func(o engine.Outcome) {
+			if w.climb(o.Bound); w.OnProgress != nil {
 				w.report(o, o.Bound)
 			}
 		}
 	}
 	if w.wantsProof() && !s.FirstPlan {
-		s.Config.OnPlan = func(o engine.Outcome) { w.offer(o.Plan) }
+		s.OnPlan = func(o engine.Outcome) { w.offer(o.Plan) }
 	}
 	o := w.explore(s)
 	if s.priced || o.Status == engine.Unsolvable {

@@ -11,7 +11,7 @@ const (
 // runNamed runs just the algorithm that the options name.
 func runNamed(w *worker) {
 	var s *search
-	switch name := engine.Algorithm(w.Options.Algorithm); name {
+	switch name := engine.Algorithm(w.Algorithm); name {
 	case SIW:
 		serializedWidth(w)
 		return

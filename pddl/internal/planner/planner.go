@@ -56,8 +56,7 @@ type planner struct {
 
 const noPlan = math.MaxInt64
 
-// Solve searches a task until it has what the options ask for, or b stops it.
-func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error) {
+func newPlanner(t *task.Compiled, options Options, b *budget.Budget) *planner {
 	p := &planner{Options: options, task: t, budget: b}
 	p.ceiling.Store(noPlan)
 	p.relaxed = sync.OnceValue(func() *heuristic.Relaxed {
@@ -65,7 +64,12 @@ func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error)
 		b.Hold(r.Relaxation.Bytes())
 		return r
 	})
+	return p
+}
 
+// Solve searches a task until it has what the options ask for, or b stops it.
+func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error) {
+	p := newPlanner(t, options, b)
 	switch {
 	case p.Algorithm != "":
 		p.runCrew(p.isSatisfied, strategy{name: p.Algorithm, share: 1, run: runNamed})

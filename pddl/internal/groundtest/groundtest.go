@@ -1,0 +1,147 @@
+// Package groundtest grounds the random tasks of package tasktest and finds the exact
+// distance of each state, for tests of bounds and of pruning.
+package groundtest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/ground"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/task"
+	"github.com/fathom/fathom/pddl/internal/tasktest"
+)
+
+// NoPlan is the distance of a state from which the goal cannot be reached.
+const NoPlan = math.MaxInt64
+
+// A Case is a ground task with all the states that can be reached, the start first.
+type Case struct {
+	*task.Compiled
+	Name   string
+	Ground *ground.Result
+	States []State
+}
+
+// A State knows where its moves lead, and the cost of its best plan.
+type State struct {
+	Packed   task.State
+	IsGoal   bool
+	Moves    []Move
+	Distance int64
+}
+
+// A Move leads to the state of an index.
+type Move struct {
+	Operator uint32
+	Cost     int64
+	Target   int
+}
+
+const seeds = 60
+
+// models are drawn once, since that takes longer than most tests do. Those of even
+// index come from Generate and the others from GenerateTwins, seed by seed.
+var models = sync.OnceValues(func() (models []*model.Task, _ error) {
+	for seed := range uint64(seeds) {
+		plain, plainErr := tasktest.GenerateModel(seed)
+		twins, twinsErr := tasktest.GenerateTwins(seed).Model()
+		if err := errors.Join(plainErr, twinsErr); err != nil {
+			return nil, fmt.Errorf("seed %d: %w", seed, err)
+		}
+		models = append(models, plain, twins)
+	}
+	return models, nil
+})
+
+// Cases grounds the random tasks afresh, and leaves out those that this proves unsolvable.
+func Cases(t *testing.T) (cases []*Case) {
+	t.Helper()
+	all, err := models()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, m := range all {
+		name := fmt.Sprintf("%s(%d)", [...]string{"Generate", "GenerateTwins"}[i%2], i/2)
+		result, err := ground.Ground(m, false, budget.New(0))
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		if result.Unsolvable == "" {
+			cases = append(cases, newCase(name, result))
+		}
+	}
+	return cases
+}
+
+// Paired returns the case after PrunePairs. That changes the task, so of c only the
+// states remain good.
+func (c *Case) Paired() *Case {
+	c.Ground.PrunePairs(math.MaxInt32, budget.New(0))
+	return newCase(c.Name+", paired", c.Ground)
+}
+
+func newCase(name string, result *ground.Result) *Case {
+	c := &Case{Name: name, Ground: result, Compiled: task.Compile(result.Task, budget.New(0))}
+	walker := task.NewWalker(c.Compiled)
+	indexes := map[string]int{}
+	indexOf := func(s task.State) int {
+		key := fmt.Sprint(s)
+		if _, known := indexes[key]; !known {
+			indexes[key] = len(c.States)
+			c.States = append(c.States, State{Packed: slices.Clone(s), IsGoal: walker.HoldsAll(s, c.Goal)})
+		}
+		return indexes[key]
+	}
+	indexOf(c.Start)
+	for i := 0; i < len(c.States); i++ { //nolint:intrange // it grows meanwhile
+		s := c.States[i].Packed
+		for _, operator := range walker.Applicable(s) {
+			move := Move{operator, walker.Cost(s, operator), indexOf(walker.Apply(s, operator))}
+			c.States[i].Moves = append(c.States[i].Moves, move)
+		}
+	}
+	for i, distance := range Distances(c.States) {
+		c.States[i].Distance = distance
+	}
+	return c
+}
+
+// Distances returns the cost of the best plan from each state, by the moves that it lists.
+func Distances(states []State) []int64 {
+	distances := make([]int64, len(states))
+	for i, s := range states {
+		if !s.IsGoal {
+			distances[i] = NoPlan
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for i, s := range slices.Backward(states) {
+			for _, move := range s.Moves {
+				if rest := distances[move.Target]; rest != NoPlan && move.Cost+rest < distances[i] {
+					distances[i], changed = move.Cost+rest, true
+				}
+			}
+		}
+	}
+	return distances
+}
+
+// Play returns the cost of a plan, and whether each step applies and the last reaches the goal.
+func (c *Case) Play(plan []uint32) (cost int64, isValid bool) {
+	at := c.States[0]
+	for _, operator := range plan {
+		i := slices.IndexFunc(at.Moves, func(move Move) bool { return move.Operator == operator })
+		if i < 0 {
+			return cost, false
+		}
+		cost, at = cost+at.Moves[i].Cost, c.States[at.Moves[i].Target]
+	}
+	return cost, at.IsGoal
+}

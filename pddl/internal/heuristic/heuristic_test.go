@@ -1,0 +1,47 @@
+package heuristic
+
+import (
+	"testing"
+
+	"github.com/fathom/fathom/pddl/internal/groundtest"
+)
+
+func TestLMCutNeverExceedsTheDistance(t *testing.T) {
+	var exact, deadEnds int
+	for _, c := range groundtest.Cases(t) {
+		h := NewLMCut(NewRelaxed(c.Compiled), new(int64))
+		for i, s := range c.States {
+			switch bound := h.Evaluate(s.Packed); {
+			case bound > s.Distance:
+				t.Fatalf("%s, state %d: the bound is %d, the distance %d", c.Name, i, bound, s.Distance)
+			case bound == DeadEnd:
+				deadEnds++
+			case bound == s.Distance && bound > 0:
+				exact++
+			}
+		}
+	}
+	if exact < 100 || deadEnds < 100 {
+		t.Errorf("only %d exact bounds and %d dead ends", exact, deadEnds)
+	}
+}
+
+func TestADeadEndOfFFHasNoPlan(t *testing.T) {
+	deadEnds := 0
+	for _, c := range groundtest.Cases(t) {
+		for _, priced := range []bool{false, true} {
+			h := NewFF(NewRelaxed(c.Compiled), priced, new(int64))
+			for i, s := range c.States {
+				if h.Evaluate(s.Packed) != DeadEnd {
+					continue
+				}
+				if deadEnds++; s.Distance != groundtest.NoPlan {
+					t.Fatalf("%s, state %d: a dead end at distance %d", c.Name, i, s.Distance)
+				}
+			}
+		}
+	}
+	if deadEnds < 100 {
+		t.Errorf("only %d dead ends", deadEnds)
+	}
+}

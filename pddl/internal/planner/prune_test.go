@@ -1,0 +1,56 @@
+package planner
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/pddl/internal/groundtest"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+func TestPruningKeepsEveryDistance(t *testing.T) {
+	rules := []struct {
+		name             string
+		mirror, stubborn bool
+		cuts             int
+	}{{name: "mirrors", mirror: true}, {name: "stubborn sets", stubborn: true}, {name: "both", mirror: true, stubborn: true}}
+	check := func(c *groundtest.Case) {
+		walker := task.NewWalker(c.Compiled)
+		for i := range rules {
+			rule, p := &rules[i], &pruner{}
+			if rule.mirror {
+				p.mirror = task.NewMirror(walker)
+			}
+			if rule.stubborn {
+				p.stubborn = task.NewStubborn(walker)
+			}
+			if rule.mirror && p.mirror == nil || rule.stubborn && p.stubborn == nil {
+				continue
+			}
+			states := slices.Clone(c.States)
+			for j, s := range states {
+				p.tries = 0 // or it would give stubborn sets up
+				kept := p.prune(s.Packed, walker.Space(false).Moves(s.Packed, nil))
+				states[j].Moves = slices.DeleteFunc(slices.Clone(s.Moves), func(move groundtest.Move) bool {
+					return !slices.ContainsFunc(kept, func(other engine.Move) bool { return other.Label == move.Operator })
+				})
+				rule.cuts += len(s.Moves) - len(kept)
+			}
+			for j, distance := range groundtest.Distances(states) {
+				if distance != states[j].Distance {
+					t.Fatalf("%s, %s: state %d is at %d, not %d", c.Name, rule.name, j, distance, states[j].Distance)
+				}
+			}
+		}
+	}
+	for _, c := range groundtest.Cases(t) {
+		check(c)
+		check(c.Paired())
+	}
+	for _, rule := range rules {
+		if rule.cuts < 100 {
+			t.Errorf("%s cut only %d moves", rule.name, rule.cuts)
+		}
+	}
+}
