@@ -33,6 +33,10 @@ func GenerateTwins(seed uint64) Task {
 		actions = append(actions, g.pricedAction([]term{x, y}, []string{"(cut ?x)", "(raw ?y)", "(not (hot))"},
 			[]string{"(tied ?x ?y)", "(not (raw ?y))", "(done ?y)"}))
 	}
+	if g.percent(30) { // this one takes two twins at once
+		actions = append(actions, g.pricedAction([]term{x, y}, []string{"(raw ?x)", "(raw ?y)", "(not (= ?x ?y))"},
+			[]string{"(not (raw ?x))", "(not (raw ?y))", "(cut ?x)", "(done ?y)"}))
+	}
 	for _, part := range []string{"a", "b"}[:g.IntN(3)] {
 		stages := []string{list(part + "0"), list(part + "1"), list(part + "2")}
 		g.init, goal = append(g.init, stages[0]), append(goal, stages[2])
@@ -43,6 +47,8 @@ func GenerateTwins(seed uint64) Task {
 		actions = append(actions, g.step(nil, stages[0], stages[1], others), g.step(nil, stages[1], stages[2], others),
 			g.step(nil, pick(g, stages[:2]...), pick(g, stages...), others))
 	}
+	// Mirrors favour the first object and stubborn sets the first atom: let them disagree.
+	g.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	return Task{
 		Domain: list("define (domain twins) (:requirements :adl :action-costs) (:types item)",
 			"(:predicates (hot) (raw ?x - item) (cut ?x - item) (done ?x - item) (tied ?x ?y - item) (a0) (a1) (a2) (b0) (b1) (b2))",
