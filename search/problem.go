@@ -42,7 +42,7 @@ type Problem[S comparable, A any] struct {
 	// Bound is an optimistic figure for the value still to come after s, Final
 	// included: no way of finishing from s, be it stopping at once, does
 	// better. The tighter it is, the fewer states a proof takes. The worst
-	// infinity (+Inf when minimising) marks a dead end.
+	// infinity (+Inf when minimising) marks a dead end, and NaN counts as no bound.
 	Bound func(s S) float64
 
 	// Estimate guesses the value still to come after s. It decides only what is

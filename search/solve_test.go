@@ -210,3 +210,17 @@ func TestAnEndedContextExpandsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestBeamLeavesAnEndlessPath(t *testing.T) {
+	type move = search.Move[int, int]
+	result, err := search.Solve(t.Context(), search.Problem[int, int]{
+		Moves: func(n int, moves []move) []move {
+			return append(moves, move{Next: n + 1, Value: 1}, move{Next: n - 1, Value: 1})
+		},
+		IsGoal:   func(n int) bool { return n == -3 },
+		Estimate: func(n int) float64 { return float64(-n) }, // leads away from the goal
+	}, search.Options{Algorithm: search.Beam, ExpansionLimit: 1_000_000})
+	if err != nil || result.Status != search.Optimal || result.Value != 3 {
+		t.Errorf("got %+v, %v; want an optimal plan of value 3", result.Summary, err)
+	}
+}

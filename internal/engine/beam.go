@@ -11,8 +11,13 @@ type beam[S any] struct {
 	*graph[S]
 	layer, next *queue.Queue
 	width, room int // room is how many more states of this layer may be expanded
+	depth       int
 	push        visitor[S]
 }
+
+// layersPerWidth limits the depth of a pass, or a narrow one could follow an endless
+// path for ever.
+const layersPerWidth = 4096
 
 func newBeam[S any](r *run[S]) *beam[S] {
 	b := &beam[S]{graph: newGraph(r), layer: queue.New(r.budget), next: queue.New(r.budget), width: 1}
@@ -31,12 +36,14 @@ func (b *beam[S]) Step() bool {
 			b.room--
 			b.expandNode(id, b.push)
 		}
-	case !b.next.Empty():
+	case !b.next.Empty() && b.depth < layersPerWidth*b.width:
+		b.depth++
 		b.layer.Clear()
 		b.layer, b.next, b.room = b.next, b.layer, b.width
 	case b.nextPass():
 		b.layer.Clear()
-		b.width *= 2
+		b.next.Clear()
+		b.width, b.depth = 2*b.width, 0
 		b.start(b.push)
 	default:
 		return false

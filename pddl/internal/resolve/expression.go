@@ -16,7 +16,7 @@ const (
 )
 
 // maxDigits bounds the length and the exponent of a number, which is kept exactly.
-const maxDigits = 400
+const maxDigits = 100
 
 // isBuiltIn reports whether n is the named function, with or without parentheses.
 func (r *resolver) isBuiltIn(n syntax.Node, name string) bool {
