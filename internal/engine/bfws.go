@@ -29,20 +29,10 @@ type widthOrder[S any] struct {
 	// home is the region of the parent, and homeTable its table.
 	home      uint64
 	homeTable *novelty.Table
-	// admitted is the key of the state that was just let in.
-	admitted    queue.Key
-	hasAdmitted bool
 }
 
 func newWidthOrder[S any](gr *graph[S]) *widthOrder[S] {
-	w := &widthOrder[S]{graph: gr, atoms: atomReader[S]{space: &gr.Space}, regions: newRegions(gr.Width, gr.budget), counts: map[uint64]*novelty.Counts{}}
-	if gr.DropStale {
-		gr.admit = func(s S, g, h float64) bool {
-			w.admitted, w.hasAdmitted = w.judge(s, g, h)
-			return w.hasAdmitted
-		}
-	}
-	return w
+	return &widthOrder[S]{graph: gr, atoms: atomReader[S]{space: &gr.Space}, regions: newRegions(gr.Width, gr.budget), counts: map[uint64]*novelty.Counts{}}
 }
 
 func (w *widthOrder[S]) enter(id ID) (alive bool) {
@@ -70,17 +60,8 @@ func (w *widthOrder[S]) locate(s S, g, h float64, fresh []uint32) (estimate floa
 }
 
 func (w *widthOrder[S]) key(s S, g, h float64) queue.Key {
-	if w.hasAdmitted {
-		w.hasAdmitted = false
-		return w.admitted
-	}
-	key, _ := w.judge(s, g, h)
-	return key
-}
-
-func (w *widthOrder[S]) judge(s S, g, h float64) (_ queue.Key, isNovel bool) {
 	if !w.atoms.hasParent {
-		return 0, true // the start, which enter records
+		return 0 // the start, which enter records
 	}
 	fresh := w.atoms.freshOf(s)
 	// The bound as stored, so that enter finds the same region.
@@ -88,14 +69,14 @@ func (w *widthOrder[S]) judge(s S, g, h float64) (_ queue.Key, isNovel bool) {
 	var n int
 	switch {
 	case w.Counts:
-		return queue.MakeKey(float64(w.countsOf(region).See(w.atoms.all(s), w.budget)), estimate), true
+		return queue.MakeKey(float64(w.countsOf(region).See(w.atoms.all(s), w.budget)), estimate)
 	case region == w.home:
 		n = w.atoms.showTo(w.homeTable, s, fresh)
 	default:
 		atoms := w.atoms.all(s)
 		n = w.regions.table(region).See(atoms, atoms)
 	}
-	return queue.MakeKey(estimate, g).Behind(n), n != novelty.Stale
+	return queue.MakeKey(estimate, g).Behind(n)
 }
 
 func (w *widthOrder[S]) countsOf(region uint64) *novelty.Counts {

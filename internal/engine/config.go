@@ -32,8 +32,6 @@ type Config[S any] struct {
 	Width int
 	// Compass, if set, places the states of BFWS, in the stead of their estimates.
 	Compass Compass[S]
-	// DropStale makes BFWS drop the states that are not novel, and so incomplete.
-	DropStale bool
 	// Counts makes BFWS measure novelty by how rarely a state's rarest atom was seen.
 	Counts bool
 	// Guides and Lanes order Lazy search.

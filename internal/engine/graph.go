@@ -25,7 +25,7 @@ type graph[S any] struct {
 	reopen bool
 	// admit, if set, is asked before a new state is stored. A refused state
 	// counts as dropped.
-	admit func(s S, g, h float64) bool
+	admit func(s S, g float64) bool
 }
 
 func newGraph[S any](r *run[S]) *graph[S] {
@@ -53,7 +53,7 @@ func (gr *graph[S]) reach(parent ID, s S, hash uint64, g float64) (ID, float64) 
 	endsBestPlan := gr.offer(s, g)
 	// No plan through s can beat the best one.
 	wanted := cheaper(g+h, gr.best)
-	if wanted && id == None && gr.admit != nil && !gr.admit(s, g, h) {
+	if wanted && id == None && gr.admit != nil && !gr.admit(s, g) {
 		gr.drop(g + h)
 		wanted = false
 	}

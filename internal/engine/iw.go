@@ -32,7 +32,7 @@ func newIteratedWidth[S any](r *run[S]) *iteratedWidth[S] {
 	w := &iteratedWidth[S]{graph: newGraph(r), novel: queue.New(r.budget), atoms: atomReader[S]{space: &r.Space}}
 	// A cheaper path to a state that was kept is always followed. Otherwise
 	// such paths would pin the bound.
-	w.admit = func(s S, g, _ float64) bool { return w.isNovel(s, g) }
+	w.admit = w.isNovel
 	w.visit = func(id ID, _ S, _, _ float64) { w.novel.Push(0, id) }
 	w.beginPass(max(r.Width, 1))
 	return w

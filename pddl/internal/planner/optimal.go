@@ -25,7 +25,7 @@ func provers() []strategy {
 func optimalCrew() []strategy {
 	crew := provers()
 	for _, s := range firstPlanCrew() {
-		s.share, s.modest, s.delay, s.untilPlan = 1, true, s.delay+1_000_000, true
+		s.share, s.modest, s.delay, s.untilPlan = 2, true, s.delay+1_000_000, true
 		crew = append(crew, s)
 	}
 	return append(crew, strategy{name: "windows", share: 1, modest: true, run: improveWindows})

@@ -159,7 +159,7 @@ func (w *worker) prove(bound float64) {
 		if bound <= w.bound {
 			return
 		}
-		if w.bound = math.Ceil(bound); w.isProved() {
+		if w.bound = math.Ceil(bound); w.isProved() || w.plan == nil {
 			w.source = w.name
 		}
 	})

@@ -13,11 +13,10 @@ import (
 // search that suits a task is quicker by far more than the crew's size.
 func firstPlanCrew() []strategy {
 	return []strategy{
-		{name: "lazy", share: 2, run: searchLazily},
-		{name: "count-bfws", share: 2, modest: true, run: searchByCounts},
+		{name: "lazy", share: 1, run: searchLazily},
+		{name: "count-bfws", share: 1, modest: true, run: searchByCounts},
 		// Its plans are longer, so it leaves the easiest tasks to the others.
-		{name: "lookahead", share: 2, modest: true, delay: 10_000_000, run: searchWithRestarts},
-		{name: "bfws", share: 1, modest: true, run: searchByWidth},
+		{name: "lookahead", share: 1, modest: true, delay: 5_000_000, run: searchWithRestarts},
 	}
 }
 
@@ -66,16 +65,7 @@ func searchWithRestarts(w *worker) {
 	}
 }
 
-// searchByWidth is BFWS(f5) that drops what is not novel, at width 1 and then 2.
-// Each pass is polynomial, so its states cost little memory.
-func searchByWidth(w *worker) {
-	for width := 1; width <= 2 && !w.budget.Stopped(); width++ {
-		s := w.widthSearch(false)
-		s.Width, s.DropStale = width, true
-		w.findAnyPlan(s)
-	}
-}
-
+// searchByCounts is BFWS(f5) with count-based novelty (Rosa and Lipovetzky, ECAI 2024).
 func searchByCounts(w *worker) {
 	s := w.widthSearch(false)
 	s.Counts = true
