@@ -8,7 +8,7 @@ import (
 	"github.com/fathom/fathom/internal/budget"
 )
 
-// parallel is hash-distributed A* (Kishimoto, Fukunaga and Botea, AIJ 2013). The
+// distributed is hash-distributed A* (Kishimoto, Fukunaga and Botea, AIJ 2013). The
 // hash of a state picks the worker that owns it. Each worker is an A* over its own
 // states, and mails their successors to the owners. It proves the same cost as one
 // A* does, but the plan and the counts differ from run to run. It needs Config.Fork,
@@ -18,7 +18,7 @@ import (
 // with the plan and the bound found so far. The team works in rounds (see team.go).
 // Between rounds no other goroutine exists, so plans are traced and reported as in
 // any other algorithm.
-type parallel[S any] struct {
+type distributed[S any] struct {
 	*run[S]
 	workers []*worker[S]
 	team    *team[S] // nil while one worker is alone
@@ -40,14 +40,14 @@ func (r *run[S]) suitsThreads() bool {
 	return r.Algorithm == AStar && r.Threads > 1 && r.Fork != nil && !r.Improving && r.Dominates == nil && !r.FirstPlan
 }
 
-func newParallel[S any](r *run[S]) *parallel[S] {
+func newDistributed[S any](r *run[S]) *distributed[S] {
 	lone := &worker[S]{bestFirst: newBestFirst(newRun(r.Space, r.Config, r.budget.Split(0)))}
-	p := &parallel[S]{run: r, workers: []*worker[S]{lone}, nextClockRead: 1}
+	p := &distributed[S]{run: r, workers: []*worker[S]{lone}, nextClockRead: 1}
 	p.collect()
 	return p
 }
 
-func (p *parallel[S]) Step() bool {
+func (p *distributed[S]) Step() bool {
 	if p.team == nil && p.outlastedTimeAlone() {
 		if p.trace() != nil {
 			return false // Search meets the error again, and reports it
@@ -66,7 +66,7 @@ func (p *parallel[S]) Step() bool {
 }
 
 // outlastedTimeAlone reads the clock ever more rarely: a step may take less time than that.
-func (p *parallel[S]) outlastedTimeAlone() bool {
+func (p *distributed[S]) outlastedTimeAlone() bool {
 	if p.steps++; p.steps < p.nextClockRead {
 		return false
 	}
@@ -75,7 +75,7 @@ func (p *parallel[S]) outlastedTimeAlone() bool {
 }
 
 // formTeam replaces the lone worker, unless memory is too short for the mail of two.
-func (p *parallel[S]) formTeam() {
+func (p *distributed[S]) formTeam() {
 	const bytesPerPair = 8 * parcelBytes
 	size := min(p.Threads, int(math.Sqrt(float64(max(p.budget.Left(), 0)/bytesPerPair))))
 	if size < 2 {
@@ -95,7 +95,7 @@ func (p *parallel[S]) formTeam() {
 	p.workers = p.team.workers
 }
 
-func (p *parallel[S]) runRound() (goesOn bool) {
+func (p *distributed[S]) runRound() (goesOn bool) {
 	if p.OnProgress != nil {
 		p.reportProgress()
 	}
@@ -111,7 +111,7 @@ func (p *parallel[S]) runRound() (goesOn bool) {
 }
 
 // collect enters what the workers have done in the books of the whole run.
-func (p *parallel[S]) collect() {
+func (p *distributed[S]) collect() {
 	p.expanded, p.generated, p.contented = p.expandedAlone, p.generatedAlone, false
 	var stored int64
 	for _, w := range p.workers {
@@ -132,7 +132,7 @@ func (p *parallel[S]) collect() {
 	p.stored = max(p.stored, stored)
 }
 
-func (p *parallel[S]) Frontier() float64 {
+func (p *distributed[S]) Frontier() float64 {
 	lowest := infinity
 	for _, w := range p.workers {
 		lowest = min(lowest, w.Frontier())
@@ -143,7 +143,7 @@ func (p *parallel[S]) Frontier() float64 {
 	return lowest
 }
 
-func (p *parallel[S]) BestPath() []S {
+func (p *distributed[S]) BestPath() []S {
 	var path []S
 	for address, size := p.goal, ID(len(p.workers)); address != None; {
 		nodes, id := &p.workers[address%size].nodes, address/size

@@ -73,7 +73,7 @@ func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome,
 	switch config.Algorithm {
 	case AStar, Greedy, BreadthFirst, BFWS:
 		if r.suitsThreads() {
-			r.algorithm = newParallel(r)
+			r.algorithm = newDistributed(r)
 		} else {
 			r.algorithm = newBestFirst(r)
 		}

@@ -1,12 +1,12 @@
 package engine
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/fathom/fathom/internal/parallel"
 	"github.com/fathom/fathom/internal/queue"
 )
 
@@ -43,7 +43,7 @@ func newTeam[S any](spaces []Space[S], whole *run[S]) *team[S] {
 	}
 	t.expansionsLeft.Store(whole.ExpansionLimit - whole.expanded)
 	// What is allocated on different goroutines seldom shares a cache line.
-	t.together(func(i int) {
+	parallel.Run(len(t.workers), func(i int) {
 		t.workers[i] = &worker[S]{
 			bestFirst: emptyBestFirst(newRun(spaces[i], whole.Config, whole.budget.Split(share))),
 			index:     i, outbox: make([]*parcel[S], len(spaces)), wake: sync.Cond{L: &t.mutex},
@@ -53,33 +53,6 @@ func newTeam[S any](spaces []Space[S], whole *run[S]) *team[S] {
 	first.send(whole.Start, 0, None, 0, whole.floor)
 	t.post(first)
 	return t
-}
-
-// together calls work for each worker, the first on this goroutine, and waits for
-// all. A panic or a Goexit in any of them carries on here.
-func (t *team[S]) together(work func(i int)) {
-	var others sync.WaitGroup
-	escapes := make([]func(), len(t.workers))
-	for i := 1; i < len(t.workers); i++ {
-		others.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					escapes[i] = func() { panic(cause) }
-				}
-			}()
-			escapes[i] = runtime.Goexit
-			work(i)
-			escapes[i] = nil
-		})
-	}
-	defer others.Wait() // even if the first one panics
-	work(0)
-	others.Wait()
-	for _, escape := range escapes {
-		if escape != nil {
-			escape()
-		}
-	}
 }
 
 // round lets the workers search until the time is up, the cost to beat falls, a budget
@@ -94,7 +67,7 @@ func (t *team[S]) round(length, pace time.Duration) bool {
 	t.mutex.Unlock()
 
 	defer time.AfterFunc(length, t.rest).Stop()
-	t.together(func(i int) {
+	parallel.Run(len(t.workers), func(i int) {
 		defer t.rest()
 		w := t.workers[i]
 		for goOn := true; t.exchange(w, goOn); {

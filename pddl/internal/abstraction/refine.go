@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/parallel"
 	"github.com/fathom/fathom/pddl/internal/heuristic"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
@@ -20,6 +21,8 @@ type Refiner struct {
 	budget *budget.Budget
 
 	patterns *patterns
+	// helpers project beside the caller, whose team has to wait for it anyway.
+	helpers []*projector
 	saturator
 	kept       []*candidate
 	partitions []*partition
@@ -50,10 +53,13 @@ type partition struct {
 
 // NewRefiner returns the bound. It counts its work, and gives up a refinement when
 // spend returns false.
-func NewRefiner(t *task.Compiled, seed uint64, work *int64, spend func(work int) (goOn bool), b *budget.Budget) *Refiner {
+func NewRefiner(t *task.Compiled, seed uint64, threads int, work *int64, spend func(work int) (goOn bool), b *budget.Budget) *Refiner {
 	r := &Refiner{
 		task: t, work: work, spend: spend, budget: b,
 		patterns: newPatterns(newProjector(t, work), seed), saturator: saturator{work: work}, surplus: slices.Clone(t.Cost),
+	}
+	for len(r.helpers)+1 < threads {
+		r.helpers = append(r.helpers, r.patterns.fork())
 	}
 	b.Hold((64 + 8*mostPurses) * len(t.Cost))
 	r.tables.Store(&Tables{})
@@ -111,16 +117,47 @@ func (r *Refiner) selectPatterns() {
 	}
 	r.purses = r.purses[max(len(r.purses)-mostPurses, 0):]
 	for *r.work < started+effort && r.spend(0) && len(r.kept) < mostKept && r.budget.Used() < r.budget.Left()/2 {
-		variables := r.patterns.next(mostStates)
-		if variables == nil {
+		projections := r.projectNext(int(min(max(effort/100, 100_000), r.budget.Left()/256/int64(r.batchSize()))))
+		if len(projections) == 0 {
 			break
 		}
-		if p := r.patterns.project(variables, int(min(max(effort/100, 100_000), r.budget.Left()/256))); p != nil {
-			r.consider(p)
+		for _, p := range projections {
+			if p != nil && !r.budget.Stopped() {
+				r.consider(p)
+			}
 		}
 	}
 	r.rateThefts()
 	r.selectAt, r.partitionAt = r.after(effort), 0
+}
+
+func (r *Refiner) batchSize() int { return 1 + 7*len(r.helpers) }
+
+// projectNext projects the next few patterns. One with too many transitions yields nil.
+func (r *Refiner) projectNext(mostTransitions int) []*projection {
+	var batch []pattern
+	for len(batch) < r.batchSize() {
+		variables := r.patterns.next(mostStates)
+		if variables == nil {
+			break
+		}
+		batch = append(batch, variables)
+	}
+	projections := make([]*projection, len(batch))
+	var taken atomic.Int64
+	parallel.Run(1+len(r.helpers), func(thread int) {
+		pr := r.patterns.projector
+		if thread > 0 {
+			pr = r.helpers[thread-1]
+		}
+		for i := taken.Add(1) - 1; int(i) < len(batch) && !r.budget.Stopped(); i = taken.Add(1) - 1 {
+			projections[i] = pr.project(batch[i], mostTransitions)
+		}
+	})
+	for _, helper := range r.helpers {
+		*r.work, *helper.work = *r.work+*helper.work, 0
+	}
+	return projections
 }
 
 func (r *Refiner) consider(p *projection) {

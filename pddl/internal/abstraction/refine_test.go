@@ -11,7 +11,7 @@ import (
 func TestTheBoundNeverExceedsTheDistance(t *testing.T) {
 	var exact, deadEnds, refinements int
 	check := func(c *groundtest.Case) {
-		r := NewRefiner(c.Compiled, 1, new(int64), func(int) bool { return true }, budget.New(0))
+		r := NewRefiner(c.Compiled, 1, 2, new(int64), func(int) bool { return true }, budget.New(0))
 		for i, s := range c.States {
 			// A search this small would never earn a refinement.
 			if i < 3 {

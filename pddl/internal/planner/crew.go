@@ -6,10 +6,10 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/internal/parallel"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -91,12 +91,7 @@ func (p *planner) runCrew(isDone func() bool, strategies ...strategy) {
 		p.workers = append(p.workers, w)
 		threads[i%len(threads)] = append(threads[i%len(threads)], w)
 	}
-	var others sync.WaitGroup
-	for _, workers := range threads[1:] {
-		others.Go(func() { takeTurns(workers) })
-	}
-	takeTurns(threads[0])
-	others.Wait()
+	parallel.Run(len(threads), func(thread int) { takeTurns(threads[thread]) })
 }
 
 func takeTurns(workers []*worker) {

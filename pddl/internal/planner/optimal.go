@@ -60,6 +60,17 @@ func (w *worker) aStar(makeBound boundMaker, prunes bool) *search {
 	return s
 }
 
+// workAlone is what a prover does on one thread before it starts over on all.
+const workAlone = 20_000_000
+
+// threads returns how many threads the worker may use.
+func (w *worker) threads() int {
+	if w.crew.sharesThreads {
+		return w.Threads
+	}
+	return 1
+}
+
 // proveBy runs A*. In a crew that shares all threads, it first runs on one, for a
 // short while: a team's turns are too long for an easy task.
 func (w *worker) proveBy(makeBound boundMaker) {
@@ -71,7 +82,7 @@ func (w *worker) proveBy(makeBound boundMaker) {
 	}
 	moves := s.Moves
 	s.Moves = func(state task.State, list []engine.Move) []engine.Move {
-		if w.Work > warmUpWork {
+		if w.Work > workAlone {
 			s.budget.Halt(budget.Expansions)
 		}
 		return moves(state, list)
@@ -106,7 +117,7 @@ func (w *worker) lmCut(walker *task.Walker, s *search) func(task.State) int64 {
 func proveByPatterns(w *worker) {
 	tables := w.budget.Split(0)
 	defer tables.Close()
-	refiner := abstraction.NewRefiner(w.task, w.Seed, &w.Work, w.spend, tables)
+	refiner := abstraction.NewRefiner(w.task, w.Seed, w.threads(), &w.Work, w.spend, tables)
 	w.proveBy(func(walker *task.Walker, _ *search) func(task.State) int64 {
 		if walker == w.Walker {
 			return refiner.Evaluate

@@ -36,6 +36,9 @@ func (c *Compiled) HasUnitCosts() bool {
 // Bytes returns about the memory that c holds.
 func (c *Compiled) Bytes() int { return c.Task.Bytes() + c.tree.bytes() + 64*c.Atoms }
 
+// cacheLine is padding, which keeps what one goroutine writes away from what another does.
+const cacheLine = 128
+
 // A Walker moves through the states of a task, on one goroutine.
 type Walker struct {
 	*Reader
@@ -49,13 +52,14 @@ type Walker struct {
 	next       int
 	found      []uint32
 	adds       []Atom
+	_          [cacheLine]byte
 }
 
 // NewWalker returns a walker for c.
 func NewWalker(c *Compiled) *Walker {
 	return &Walker{
 		Reader: newReader(c.Layout, c.Rules, c.circleUsers), task: c,
-		successors: make([]uint64, (engine.Batch+1)*c.Words),
+		successors: make([]uint64, (engine.Batch+1)*c.Words, (engine.Batch+1)*c.Words+cacheLine/8),
 	}
 }
 
