@@ -9,7 +9,7 @@ import (
 func TestLMCutNeverExceedsTheDistance(t *testing.T) {
 	var exact, deadEnds int
 	for _, c := range groundtest.Cases(t) {
-		h := NewLMCut(NewRelaxed(c.Compiled), new(int64))
+		h := NewLMCut(NewRelaxed(c.Compiled), new(int64), budget.New(0))
 		for i, s := range c.States {
 			switch bound := h.Evaluate(s.Packed); {
 			case bound > s.Distance:

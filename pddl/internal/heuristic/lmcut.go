@@ -3,6 +3,7 @@ package heuristic
 import (
 	"slices"
 
+	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -18,6 +19,7 @@ import (
 type LMCut struct {
 	*Relaxed
 	work      *int64
+	budget    *budget.Budget
 	achievers task.Lists[uint32] // by fact
 
 	actions, fresh []cutAction
@@ -37,10 +39,10 @@ type cutAction struct {
 }
 
 // NewLMCut returns the bound. Its evaluations add about their nanoseconds to work.
-func NewLMCut(r *Relaxed, work *int64) *LMCut {
+func NewLMCut(r *Relaxed, work *int64, b *budget.Budget) *LMCut {
 	x := r.Relaxation
 	h := &LMCut{
-		Relaxed: r, work: work, achievers: x.Add.Invert(x.Facts),
+		Relaxed: r, work: work, budget: b, achievers: x.Add.Invert(x.Facts),
 		actions: make([]cutAction, x.Actions()), fresh: make([]cutAction, x.Actions()), inCut: make([]bool, x.Actions()),
 		cost: make([]int64, x.Facts+1), inZone: make([]bool, x.Facts+1),
 	}
@@ -59,7 +61,8 @@ func (h *LMCut) Bytes() int { return 33*len(h.actions) + 32*len(h.cost) + h.achi
 // Evaluate returns the bound for s, or DeadEnd.
 func (h *LMCut) Evaluate(s task.State) (bound int64) {
 	h.explore(s)
-	for len(h.Goal) > 0 {
+	// One evaluation can outlast a limit. The cuts so far are a bound too.
+	for len(h.Goal) > 0 && !h.budget.Stopped() {
 		goal := h.dearest(h.Goal)
 		if h.cost[goal] == DeadEnd {
 			return DeadEnd

@@ -109,7 +109,7 @@ func (w *worker) blind(walker *task.Walker, _ *search) func(task.State) int64 {
 }
 
 func (w *worker) lmCut(walker *task.Walker, s *search) func(task.State) int64 {
-	h := heuristic.NewLMCut(w.relaxed(), &walker.Work)
+	h := heuristic.NewLMCut(w.relaxed(), &walker.Work, s.budget)
 	s.budget.Hold(h.Bytes())
 	return h.Evaluate
 }
