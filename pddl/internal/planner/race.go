@@ -12,10 +12,10 @@ type height struct {
 }
 
 const (
-	// leaderBoost multiplies the share of the prover that is ahead.
-	leaderBoost = 8
-	// Before this much work, the heights say more about setting up than about climbing.
-	warmUpWork = 60_000_000
+	// The share of the prover that is ahead is multiplied by the number of
+	// boostWorks that it has done, up to mostBoost: an early lead says little.
+	boostWork = 80_000_000
+	mostBoost = 8
 )
 
 // climb notes and posts a prover's new bound.
@@ -44,8 +44,8 @@ func (w *worker) isAhead(other *worker) bool {
 
 // shareAmong returns the worker's share of the work, as the race stands.
 func (w *worker) shareAmong(workers []*worker) int64 {
-	if !w.races || w.Work < warmUpWork || slices.ContainsFunc(workers, func(other *worker) bool { return other.races && other.isAhead(w) }) {
+	if !w.races || slices.ContainsFunc(workers, func(other *worker) bool { return other.races && other.isAhead(w) }) {
 		return w.share
 	}
-	return w.share * leaderBoost
+	return w.share * min(max(w.Work/boostWork, 1), mostBoost)
 }
