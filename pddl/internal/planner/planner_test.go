@@ -61,7 +61,7 @@ func TestEachStrategyAlone(t *testing.T) {
 		for _, s := range provers() {
 			afterWarmUp := s
 			afterWarmUp.run = func(w *worker) {
-				w.Work += warmUpWork // so that it takes all threads at once
+				w.Work += workAlone // so that it takes all threads at once
 				s.run(w)
 			}
 			if !isProof(run(c, Options{Optimal: true}, s)) || !isProof(run(c, Options{Optimal: true, Threads: 3}, afterWarmUp)) {
