@@ -21,11 +21,14 @@ type Task struct {
 	Values []Value // at most one for a function and its arguments
 	Goal   Goal
 
-	// Priced says that a plan's value is the final total-cost, starting from
-	// StartCost. Otherwise it is the number of steps, and Costs do not count
-	// towards it.
-	Priced    bool
-	StartCost *big.Rat
+	Metric Metric
+}
+
+// A Metric gives a plan its value, read in the plan's last state. A plan is not
+// valid if that is undefined. A problem that has none minimises Steps.
+type Metric struct {
+	Maximize bool
+	Expression
 }
 
 // An Object is an index of Task.Objects.
@@ -48,8 +51,8 @@ type Predicate struct {
 	Stratum int
 }
 
-// A Function maps objects to numbers. No action changes one; total-cost is not
-// among them.
+// A Function maps objects to numbers. If the task mentions total-cost, that is one
+// like any other, and always has a Value.
 type Function struct {
 	Name  string
 	Arity int
@@ -101,20 +104,44 @@ type Connective uint8
 
 // The connectives. An empty And is true, and an empty Or false.
 const (
-	And    Connective = iota // all Parts
-	Or                       // some of Parts
-	Not                      // not Parts[0]
-	Imply                    // Parts[1] if Parts[0]
-	Exists                   // Parts[0] for some binding of Variables
-	ForAll                   // Parts[0] for every binding of Variables
-	Holds                    // Atom
-	Equal                    // the two Atom.Terms are one object
+	And     Connective = iota // all Parts
+	Or                        // some of Parts
+	Not                       // not Parts[0]
+	Imply                     // Parts[1] if Parts[0]
+	Exists                    // Parts[0] for some binding of Variables
+	ForAll                    // Parts[0] for every binding of Variables
+	Holds                     // Atom
+	Equal                     // the two Atom.Terms are one object
+	Compare                   // Comparison
 )
 
+// A Relation is the kind of a Comparison.
+type Relation uint8
+
+// The relations.
+const (
+	Less Relation = iota
+	AtMost
+	Same
+	AtLeast
+	Greater
+)
+
+// A Comparison relates two numbers.
+type Comparison struct {
+	Relation    Relation
+	Left, Right Expression
+}
+
 // A Formula is a condition, as it was written. The zero value is true.
+//
+// A comparison of an undefined number is neither true nor false, and so is its
+// negation. A true part still makes a disjunction true, and a false part a
+// conjunction false (Kleene's logic). Only a true condition holds.
 type Formula struct {
 	Connective Connective
 	Atom       Atom
+	Comparison *Comparison
 	Parts      []Formula
 	Variables  []int
 	Pos        source.Pos
@@ -131,6 +158,7 @@ const (
 	Product                   // of all Operands
 	Minus                     // Operands[0] less Operands[1], or alone its negation
 	Quotient                  // Operands[0] over Operands[1]
+	Steps                     // total-time, the length of the plan; only in the metric
 )
 
 // An Expression is a number. It is undefined if it looks up a missing value or
@@ -144,9 +172,9 @@ type Expression struct {
 	Pos       source.Pos
 }
 
-// An Action applies where its precondition holds and no cost of an effect that
-// fires is undefined. All conditions read the state before it; deletes come
-// before adds.
+// An Action applies where its precondition holds, the condition of each effect is
+// true or false, and the updates that fire are defined and do not clash. Conditions
+// and amounts read the state before it; deletes come before adds.
 type Action struct {
 	Name string
 	// Variables starts with the Arity parameters.
@@ -163,8 +191,31 @@ type Effect struct {
 	ForAll        []int
 	When          Formula
 	Adds, Deletes []Atom
-	// Costs are added to total-cost.
-	Costs []Expression
+	Updates       []Update
+}
+
+// A Change is the kind of an Update.
+type Change uint8
+
+// The changes.
+const (
+	Assign Change = iota
+	Increase
+	Decrease
+	ScaleUp
+	ScaleDown
+)
+
+// An Update changes a function's value. It is undefined if its amount is, if it
+// scales down by zero, or if it does not assign and its target has no value.
+//
+// Of the updates of one target that fire together, increases and decreases add up,
+// scalings multiply, and assignments must agree. Any other mix is a clash.
+type Update struct {
+	Change Change
+	Target Expression // a Lookup
+	Amount Expression
+	Pos    source.Pos
 }
 
 // A Rule derives its predicate, applied to its first variables, where Body holds.

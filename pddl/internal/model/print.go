@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -19,9 +20,23 @@ func (t *Task) AtomString(atom Atom, binding []Object) string {
 	return printer{Task: t, binding: binding}.application(t.Predicates[atom.Predicate].Name, atom.Terms)
 }
 
-// LookupString writes the lookup of a function under a binding, as in "(toll a b)".
-func (t *Task) LookupString(e *Expression, binding []Object) string {
-	return printer{Task: t, binding: binding}.application(t.Functions[e.Function].Name, e.Terms)
+// ExpressionString writes an expression under a binding, as in "(* 2 (toll a b))".
+func (t *Task) ExpressionString(e *Expression, binding []Object) string {
+	return printer{Task: t, binding: binding}.expression(e)
+}
+
+// UpdateString writes an update under a binding, as in "(decrease (fuel truck) 8)".
+func (t *Task) UpdateString(u *Update, binding []Object) string {
+	head := [...]string{Assign: "assign", Increase: "increase", Decrease: "decrease", ScaleUp: "scale-up", ScaleDown: "scale-down"}[u.Change]
+	return list(head, t.ExpressionString(&u.Target, binding), t.ExpressionString(&u.Amount, binding))
+}
+
+// Decimal writes a number exactly: as in "0.3" if its digits end, else as in "1/3".
+func Decimal(number *big.Rat) string {
+	if digits, exact := number.FloatPrec(); exact {
+		return number.FloatString(digits)
+	}
+	return number.RatString()
 }
 
 // FormulaString writes a formula, with objects for the variables that it does not quantify.
@@ -45,6 +60,9 @@ func (p printer) formula(f *Formula) string {
 		return p.application(p.Predicates[f.Atom.Predicate].Name, f.Atom.Terms)
 	case Equal:
 		return p.application("=", f.Atom.Terms)
+	case Compare:
+		head := [...]string{Less: "<", AtMost: "<=", Same: "=", AtLeast: ">=", Greater: ">"}[f.Comparison.Relation]
+		return list(head, p.expression(&f.Comparison.Left), p.expression(&f.Comparison.Right))
 	case And, Or, Not, Imply, Exists, ForAll:
 	}
 	words := []string{[...]string{And: "and", Or: "or", Not: "not", Imply: "imply", Exists: "exists", ForAll: "forall"}[f.Connective]}
@@ -57,6 +75,21 @@ func (p printer) formula(f *Formula) string {
 	}
 	for i := range f.Parts {
 		words = append(words, p.formula(&f.Parts[i]))
+	}
+	return list(words...)
+}
+
+func (p printer) expression(e *Expression) string {
+	switch e.Operation {
+	case Constant:
+		return Decimal(e.Number)
+	case Lookup:
+		return p.application(p.Functions[e.Function].Name, e.Terms)
+	case Sum, Product, Minus, Quotient, Steps:
+	}
+	words := []string{[...]string{Sum: "+", Product: "*", Minus: "-", Quotient: "/", Steps: "total-time"}[e.Operation]}
+	for i := range e.Operands {
+		words = append(words, p.expression(&e.Operands[i]))
 	}
 	return list(words...)
 }

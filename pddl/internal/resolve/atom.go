@@ -50,7 +50,8 @@ func (r *resolver) explainNonPredicate(list syntax.Node, what string) {
 	case isFunction:
 		r.errorf(items[0], "%s is a function, not a predicate", r.Quote(items[0]))
 	case nests:
-		r.expected(what, items[0], "and", "or", "not", "imply", "exists", "forall", "when", "increase")
+		r.expected(what, items[0], "and", "or", "not", "imply", "exists", "forall", "when",
+			"increase", "decrease", "assign", "scale-up", "scale-down")
 	default:
 		r.undeclared("predicate", items[0], r.predicates.list)
 	}

@@ -66,10 +66,10 @@ func (r *resolver) declareFunctions(section syntax.Node) {
 			}
 		}
 		for _, declaration := range group {
-			if r.Head(declaration) == totalCost {
+			if r.Head(declaration) == totalCost && len(r.Items(declaration)) > 1 {
 				r.operands(declaration, 0, "(total-cost)")
 			} else if arity, isNew := r.declareSymbol(&r.functions, "a function", declaration); isNew {
-				r.task.Functions = append(r.task.Functions, model.Function{Name: r.Head(declaration), Arity: arity})
+				r.addFunction(r.Items(declaration)[0], arity)
 			}
 		}
 	}

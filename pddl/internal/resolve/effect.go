@@ -15,13 +15,13 @@ func (r *resolver) effectGroup(action *model.Action, group model.Effect, n synta
 	r.effect(action, &group, n)
 	group.Adds, r.adds = r.atoms.clone(r.adds[outerAdds:]), r.adds[:outerAdds]
 	group.Deletes, r.deletes = r.atoms.clone(r.deletes[outerDeletes:]), r.deletes[:outerDeletes]
-	if len(group.Adds)+len(group.Deletes)+len(group.Costs) > 0 {
+	if len(group.Adds)+len(group.Deletes)+len(group.Updates) > 0 {
 		action.Effects = append(action.Effects, group)
 	}
 }
 
 func (r *resolver) effect(action *model.Action, group *model.Effect, n syntax.Node) {
-	switch r.operator(n) {
+	switch operator := r.operator(n); operator {
 	case "and":
 		for _, part := range r.Items(n)[1:] {
 			r.effect(action, group, part)
@@ -43,7 +43,9 @@ func (r *resolver) effect(action *model.Action, group *model.Effect, n syntax.No
 			r.effectGroup(action, model.Effect{ForAll: group.ForAll, When: both(group.When, r.formula(operands[0]))}, operands[1])
 		}
 	case "increase", "decrease", "assign", "scale-up", "scale-down":
-		r.numericEffect(group, n)
+		if operands, ok := r.operands(n, 2, "("+operator+" (FUNCTION) AMOUNT)"); ok {
+			group.Updates = append(group.Updates, r.update(n, changes[operator], operands[0], operands[1]))
+		}
 	default:
 		if n.IsList() && len(r.Items(n)) == 0 {
 			break
@@ -61,28 +63,16 @@ func both(outer, inner model.Formula) model.Formula {
 	return model.Formula{Parts: []model.Formula{outer, inner}, Pos: inner.Pos}
 }
 
-func (r *resolver) numericEffect(group *model.Effect, n syntax.Node) {
-	operands, ok := r.operands(n, 2, "("+r.Head(n)+" (FUNCTION) AMOUNT)")
-	if !ok {
-		return
+var changes = map[string]model.Change{
+	"assign": model.Assign, "increase": model.Increase, "decrease": model.Decrease, "scale-up": model.ScaleUp, "scale-down": model.ScaleDown,
+}
+
+func (r *resolver) update(n syntax.Node, change model.Change, target, amount syntax.Node) model.Update {
+	lookup, ok := r.lookup(target, "a function to change")
+	if ok && change == model.Assign {
+		r.usages[lookup.Function].valued = true
+	} else if ok {
+		r.noteNeed(lookup)
 	}
-	target, amount := operands[0], operands[1]
-	if !r.isBuiltIn(target, totalCost) {
-		// The reward of a probabilistic domain needs no declaration.
-		if _, declared := r.functions.index["reward"]; !declared && r.isBuiltIn(target, "reward") {
-			r.refuse(n, probabilities)
-		} else if _, _, ok := r.functionTerm(target); ok {
-			r.refuse(n, numericEffects)
-		}
-		return
-	}
-	if r.Head(n) != "increase" {
-		r.refuse(n, numericEffects)
-		return
-	}
-	cost := r.expression(amount)
-	if cost.Number != nil && cost.Number.Sign() < 0 {
-		r.errorf(amount, "the cost of an action cannot be negative")
-	}
-	group.Costs = append(group.Costs, cost)
+	return model.Update{Change: change, Target: lookup, Amount: r.expression(amount), Pos: r.Pos(n)}
 }

@@ -9,35 +9,28 @@ import (
 	"github.com/fathom/fathom/pddl/internal/syntax"
 )
 
-// The functions that need no declaration.
-const (
-	totalCost = "total-cost"
-	totalTime = "total-time"
-)
-
 // maxDigits bounds the length and the exponent of a number, which is kept exactly.
 const maxDigits = 100
-
-// isBuiltIn reports whether n is the named function, with or without parentheses.
-func (r *resolver) isBuiltIn(n syntax.Node, name string) bool {
-	return r.Word(n) == name || len(r.Items(n)) == 1 && r.Head(n) == name
-}
 
 func (r *resolver) expression(n syntax.Node) model.Expression {
 	e := model.Expression{Pos: r.Pos(n)}
 	switch head := r.Head(n); {
 	case looksLikeNumber(r.Word(n)):
 		e.Number = r.number(n)
-	case head == "+" || head == "*" || head == "-" || head == "/":
+	case isArithmetic(head):
 		return r.arithmetic(n)
-	case r.isBuiltIn(n, totalCost) || r.isBuiltIn(n, totalTime):
-		r.refuse(n, "costs that depend on the state (numeric fluents)")
+	case r.inMetric && r.isSteps(n):
+		e.Operation = model.Steps
 	default:
-		e.Operation = model.Lookup
-		e.Function, e.Terms, _ = r.functionTerm(n)
+		var ok bool
+		if e, ok = r.lookup(n, "a number or a function"); ok {
+			r.noteNeed(e)
+		}
 	}
 	return e
 }
+
+func isArithmetic(word string) bool { return word == "+" || word == "*" || word == "-" || word == "/" }
 
 func (r *resolver) arithmetic(n syntax.Node) model.Expression {
 	e := model.Expression{Pos: r.Pos(n)}
@@ -60,27 +53,6 @@ func (r *resolver) arithmetic(n syntax.Node) model.Expression {
 		r.errorf(n, "%s cannot take %s", r.Quote(items[0]), count(operands, "operand"))
 	}
 	return e
-}
-
-// functionTerm reads a function and its arguments. One without any needs no parentheses.
-func (r *resolver) functionTerm(n syntax.Node) (function int, terms []model.Term, ok bool) {
-	name := r.headOrSelf(n)
-	function, declared := r.functions.index[r.Word(name)]
-	switch {
-	case !isName(r.Word(name)) || !declared && looksLikeNumber(r.Word(name)):
-		r.expected("a number or a function", n)
-	case r.Word(name) == totalCost:
-		r.errorf(name, "%s takes no arguments", r.Quote(name))
-	case !declared:
-		r.undeclared("function", name, r.functionHints)
-	case n.IsList():
-		terms, ok = r.arguments(n, r.functions.parameters[function])
-	case len(r.functions.parameters[function]) > 0:
-		r.errorf(name, "%s takes %s but has 0", r.Quote(name), count(len(r.functions.parameters[function]), "argument"))
-	default:
-		ok = true
-	}
-	return function, terms, ok
 }
 
 func looksLikeNumber(word string) bool {

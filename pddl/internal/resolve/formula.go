@@ -27,11 +27,15 @@ func (r *resolver) formula(n syntax.Node) model.Formula {
 	case "forall":
 		return r.quantified(n, model.ForAll, "(forall (VARIABLES) CONDITION)")
 	case "=":
-		if operands, ok := r.operands(n, 2, "(= TERM TERM)"); ok {
-			f.Connective, f.Atom.Terms = model.Equal, r.equality(n, operands)
+		if operands, ok := r.operands(n, 2, "(= TERM TERM)"); ok && slices.ContainsFunc(operands, r.isNumeric) {
+			f.Connective, f.Comparison = model.Compare, r.comparison(model.Same, operands)
+		} else if ok {
+			f.Connective, f.Atom.Terms = model.Equal, r.equality(operands)
 		}
 	case "<", ">", "<=", ">=":
-		r.refuse(n, numericConditions)
+		if operands, ok := r.operands(n, 2, "("+operator+" NUMBER NUMBER)"); ok {
+			f.Connective, f.Comparison = model.Compare, r.comparison(inequalities[operator], operands)
+		}
 	default:
 		if n.IsList() && len(r.Items(n)) == 0 {
 			break
@@ -61,11 +65,13 @@ func (r *resolver) quantified(n syntax.Node, quantifier model.Connective, form s
 	return f
 }
 
-func (r *resolver) equality(n syntax.Node, operands []syntax.Node) []model.Term {
-	if slices.ContainsFunc(operands, r.isNumeric) {
-		r.refuse(n, numericConditions)
-		return nil
-	}
+var inequalities = map[string]model.Relation{"<": model.Less, "<=": model.AtMost, ">=": model.AtLeast, ">": model.Greater}
+
+func (r *resolver) comparison(relation model.Relation, sides []syntax.Node) *model.Comparison {
+	return &model.Comparison{Relation: relation, Left: r.expression(sides[0]), Right: r.expression(sides[1])}
+}
+
+func (r *resolver) equality(operands []syntax.Node) []model.Term {
 	terms := r.terms.take(len(operands))
 	for i, operand := range operands {
 		terms[i], _, _ = r.term(operand)
@@ -81,5 +87,5 @@ func (r *resolver) isNumeric(n syntax.Node) bool {
 	}
 	_, isObject := r.objects.index[word]
 	_, isFunction := r.functions.index[word]
-	return n.IsList() || !isObject && (isFunction || word == totalCost || looksLikeNumber(word))
+	return n.IsList() || !isObject && (isFunction || word == totalCost || word == totalTime || looksLikeNumber(word))
 }

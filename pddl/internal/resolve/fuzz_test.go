@@ -24,6 +24,7 @@ func FuzzTask(f *testing.F) {
 		}
 		checker{t, task, nil}.atoms(task.Init...)
 		checker{t, task, task.Goal.Variables}.formula(task.Goal.Formula)
+		checker{t, task, nil}.expressions(task.Metric.Expression)
 		for _, rule := range task.Rules {
 			checker{t, task, rule.Variables}.formula(rule.Body)
 		}
@@ -34,7 +35,12 @@ func FuzzTask(f *testing.F) {
 				c.formula(effect.When)
 				c.atoms(effect.Adds...)
 				c.atoms(effect.Deletes...)
-				c.expressions(effect.Costs)
+				for _, update := range effect.Updates {
+					if update.Target.Operation != model.Lookup {
+						t.Errorf("an update changes the operation %d", update.Target.Operation)
+					}
+					c.expressions(update.Target, update.Amount)
+				}
 			}
 		}
 	})
@@ -69,6 +75,8 @@ func (c checker) formula(f model.Formula) {
 		c.atoms(f.Atom)
 	case model.Equal:
 		c.terms(f.Atom.Terms, 2)
+	case model.Compare:
+		c.expressions(f.Comparison.Left, f.Comparison.Right)
 	default:
 		for _, part := range f.Parts {
 			c.formula(part)
@@ -76,7 +84,7 @@ func (c checker) formula(f model.Formula) {
 	}
 }
 
-func (c checker) expressions(list []model.Expression) {
+func (c checker) expressions(list ...model.Expression) {
 	for _, e := range list {
 		if (e.Operation == model.Constant) != (e.Number != nil) {
 			c.Errorf("operation %d has the number %v", e.Operation, e.Number)
@@ -84,6 +92,6 @@ func (c checker) expressions(list []model.Expression) {
 		if e.Operation == model.Lookup {
 			c.terms(e.Terms, c.task.Functions[e.Function].Arity)
 		}
-		c.expressions(e.Operands)
+		c.expressions(e.Operands...)
 	}
 }

@@ -76,33 +76,29 @@ func (r *resolver) value(state initialState, target, written syntax.Node) {
 		return
 	}
 	name := r.headOrSelf(target)
-	// The key of total-cost is empty.
-	var key string
-	if r.isBuiltIn(target, totalCost) {
-		r.task.StartCost = number
-	} else {
-		if _, declared := r.functions.index[r.Word(name)]; !declared && isName(r.Word(name)) && r.Word(name) != totalCost {
-			if r.warnings < maxWarnings && r.isNew("unused function", r.Word(name)) {
-				r.warnf(name, "the value of the undeclared function %s is ignored%s", r.Quote(name), r.hint(name, r.functionHints))
-			}
-			return
+	if _, declared := r.function(name); !declared && isName(r.Word(name)) {
+		if r.warnings < maxWarnings && r.isNew("unused function", r.Word(name)) {
+			r.warnf(name, "the value of the undeclared function %s is ignored%s", r.Quote(name), r.hint(name, r.functionHints))
 		}
-		function, terms, ok := r.functionTerm(target)
-		if !ok {
-			return
-		}
-		if key = groundKey(function, terms); state.values[key] == nil {
-			objects := make([]model.Object, len(terms))
-			for i, term := range terms {
-				objects[i] = model.Object(term)
-			}
-			r.task.Values = append(r.task.Values, model.Value{Function: function, Objects: objects, Number: number, Pos: r.Pos(target)})
-		}
+		return
 	}
-	if earlier := state.values[key]; earlier != nil && earlier.Cmp(number) != 0 {
-		r.errorf(written, "%s already has another value for these arguments", r.Quote(name))
+	lookup, ok := r.lookup(target, "a function")
+	if !ok {
+		return
 	}
-	state.values[key] = number
+	key := groundKey(lookup.Function, lookup.Terms)
+	if earlier := state.values[key]; earlier != nil {
+		if earlier.Cmp(number) != 0 {
+			r.errorf(written, "%s already has another value for these arguments", r.Quote(name))
+		}
+		return
+	}
+	objects := make([]model.Object, len(lookup.Terms))
+	for i, term := range lookup.Terms {
+		objects[i] = model.Object(term)
+	}
+	state.values[key], r.usages[lookup.Function].valued = number, true
+	r.task.Values = append(r.task.Values, model.Value{Function: lookup.Function, Objects: objects, Number: number, Pos: lookup.Pos})
 }
 
 func (r *resolver) goal(section syntax.Node) {
@@ -113,26 +109,14 @@ func (r *resolver) goal(section syntax.Node) {
 }
 
 func (r *resolver) metric(section syntax.Node) {
-	operands, ok := r.operands(section, 2, "(:metric minimize (total-cost))")
+	operands, ok := r.operands(section, 2, "(:metric minimize EXPRESSION)")
 	if !ok {
 		return
 	}
-	direction, measure := r.Word(operands[0]), operands[1]
-	switch {
-	case direction != "minimize" && direction != "maximize":
+	direction := r.Word(operands[0])
+	if direction != "minimize" && direction != "maximize" {
 		r.expected(`"minimize" or "maximize"`, operands[0], "minimize", "maximize")
-	case direction == "minimize" && r.isBuiltIn(measure, totalCost):
-		r.task.Priced = true
-	case direction == "minimize" && r.isBuiltIn(measure, totalTime):
-	case r.isMisspeltCost(measure):
-		r.undeclared("function", r.headOrSelf(measure), r.functionHints)
-	default:
-		r.refuse(section, `metrics other than "minimize (total-cost)" and "minimize (total-time)"`)
 	}
-}
-
-// isMisspeltCost reports whether a metric is a lone function that nothing declares.
-func (r *resolver) isMisspeltCost(measure syntax.Node) bool {
-	name := r.Word(r.headOrSelf(measure))
-	return len(r.Items(measure)) <= 1 && isName(name) && !looksLikeNumber(name) && name != "reward" && !slices.Contains(r.functionHints, name)
+	r.inMetric, r.functionHints = true, append(r.functionHints, totalTime)
+	r.task.Metric = model.Metric{Maximize: direction == "maximize", Expression: r.expression(operands[1])}
 }

@@ -7,8 +7,6 @@
 package resolve
 
 import (
-	"math/big"
-
 	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/pddl/internal/model"
 	"github.com/fathom/fathom/pddl/internal/syntax"
@@ -24,14 +22,21 @@ type resolver struct {
 	actions    names
 	predicates symbols
 	functions  symbols
-	// functionHints are the functions, built-in ones included.
+	usages     []usage // by function
+	// functionHints are the functions that any expression may use.
 	functionHints []string
 	// objectTypes holds the type that each object is first declared with.
 	objectTypes []int
 	// constants counts the objects that the domain itself declares.
 	constants int
+	// inActions is set while the actions are read.
+	inActions bool
 	// inProblem is set while the initial state and the goal are read.
 	inProblem bool
+	// inMetric is set for the metric, which is read last.
+	inMetric bool
+	// probabilistic says that the requirements are those of a probabilistic domain.
+	probabilistic bool
 
 	scope    scope
 	terms    slab[model.Term]
@@ -44,7 +49,8 @@ type resolver struct {
 // Task reads a domain and a problem. It returns a task and its warnings, or an
 // error that shows the warnings too.
 func Task(domainFile, problemFile *source.File) (*model.Task, source.Diagnostics, error) {
-	r := &resolver{task: &model.Task{StartCost: new(big.Rat)}, types: newHierarchy()}
+	steps := model.Metric{Expression: model.Expression{Operation: model.Steps}}
+	r := &resolver{task: &model.Task{Metric: steps}, types: newHierarchy()}
 	domain, problem := r.definition(domainFile, "domain"), r.definition(problemFile, "problem")
 	// A section that cannot be read would make its names look undeclared.
 	if r.mistakes == 0 && !r.namesUnknown {
@@ -71,7 +77,7 @@ func (r *resolver) declare(domain, problem *definition) {
 	r.task.Objects = r.objects.list
 	r.each(domain, ":predicates", r.declarePredicates)
 	r.each(domain, ":functions", r.declareFunctions)
-	r.functionHints = append([]string{totalCost, totalTime}, r.functions.list...)
+	r.functionHints = append([]string{totalCost}, r.functions.list...)
 	r.each(domain, ":derived", r.declareDerived)
 }
 
@@ -79,10 +85,13 @@ func (r *resolver) define(domain, problem *definition) {
 	r.each(domain, ":derived", r.rule)
 	r.stratify()
 	r.task.Actions = make([]model.Action, 0, len(domain.sections[":action"]))
+	r.inActions = true
 	r.each(domain, ":action", r.action)
 
-	r.inProblem = true
+	r.inActions, r.inProblem = false, true
 	r.initialState(problem)
 	r.each(problem, ":goal", r.goal)
 	r.each(problem, ":metric", r.metric)
+	r.startTotalCost()
+	r.warnOfMissingValues()
 }

@@ -104,8 +104,59 @@ func TestNumbersAreExact(t *testing.T) {
 		"100000000000000000001": "100000000000000000001",
 	} {
 		task := mustRead(t, "", "(:init (= (total-cost) "+written+")) (:metric minimize (total-cost))")
-		if got := task.StartCost.RatString(); got != want || !task.Priced {
+		if got := task.Values[0].Number.RatString(); got != want {
 			t.Errorf("%s reads as %s", written, got)
+		}
+	}
+}
+
+func TestNumericPartsReadAsWritten(t *testing.T) {
+	const (
+		condition = "(and (< (f o) 0.5) (<= (- (g)) -4) (= (g) (total-cost)) (>= (+ 1 2 (g)) (* (g) (g))) " +
+			"(forall (?y - object) (> (/ (f ?y) 3) (- (f o) 1))) (= o o) (g))"
+		updates = "(assign (f o) 1)(increase (g) -0.25)(decrease (total-cost) (g))(scale-up (g) 2)(scale-down (g) (f o))"
+	)
+	// A variable stands for the object, and a bare name for a function.
+	written := strings.NewReplacer("(f o)", "(f ?x)", "(= (g) (total-cost))", "(= g total-cost)")
+	task := mustRead(t, "(:constants o) (:predicates (g)) (:functions (f ?x) (g)) (:action a :parameters (?x) :precondition "+
+		written.Replace(condition)+" :effect (forall (?z) (when (g) (and "+written.Replace(updates)+"))))", "")
+	action, binding := &task.Actions[0], make([]model.Object, 3)
+	if got := task.FormulaString(&action.Precondition, action.Variables, binding); got != condition {
+		t.Errorf("got %s", got)
+	}
+	var got strings.Builder
+	for _, update := range action.Effects[0].Updates {
+		got.WriteString(task.UpdateString(&update, binding))
+	}
+	if got.String() != updates {
+		t.Errorf("got %s", &got)
+	}
+}
+
+func TestBuiltInFunctions(t *testing.T) {
+	for _, c := range []struct{ domain, problem, want string }{
+		{"", "", "steps (total-time)"},
+		{"", "(:metric maximize total-time)", "maximize steps (total-time)"},
+		{"", "(:metric minimize (+ (total-time) total-cost))", "(+ (total-time) (total-cost)) total-cost=0"},
+		{"(:functions (total-cost))", "", "steps (total-time) total-cost=0"},
+		{"(:action a :effect (assign (total-cost) 3))", "", "steps (total-time) total-cost=0"},
+		{"", "(:init (= (total-cost) -2.5))", "steps (total-time) total-cost=-2.5"},
+		{"(:functions (total-time))", "(:init (= (total-time) 7)) (:metric minimize (total-time))", "(total-time) total-time=7"},
+	} {
+		task := mustRead(t, c.domain, c.problem)
+		var words []string
+		if task.Metric.Maximize {
+			words = append(words, "maximize")
+		}
+		if task.Metric.Operation == model.Steps {
+			words = append(words, "steps")
+		}
+		words = append(words, task.ExpressionString(&task.Metric.Expression, nil))
+		for _, value := range task.Values {
+			words = append(words, task.Functions[value.Function].Name+"="+model.Decimal(value.Number))
+		}
+		if got := strings.Join(words, " "); got != c.want || len(task.Functions) != len(task.Values) {
+			t.Errorf("%s %s: got %s with the functions %v", c.domain, c.problem, got, task.Functions)
 		}
 	}
 }

@@ -123,6 +123,8 @@ func (r *resolver) requirements(section syntax.Node) {
 			r.expected("a requirement", flag)
 		case word == ":open-world" || word == ":true-negation":
 			r.warnf(flag, "%s is ignored: a fact that is not known to be true is false", r.Quote(flag))
+		case word == ":rewards" || word == ":mdp" || word == ":probabilistic-effects":
+			r.probabilistic = true
 		case r.warnings < maxWarnings && !slices.Contains(knownRequirements, word):
 			r.warnf(flag, "unknown requirement %s%s", r.Quote(flag), r.hint(flag, knownRequirements))
 		}

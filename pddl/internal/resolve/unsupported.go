@@ -4,14 +4,13 @@ import "github.com/fathom/fathom/pddl/internal/syntax"
 
 // Features that are refused in more than one place.
 const (
-	numericConditions = "numeric conditions (numeric fluents)"
-	numericEffects    = `numeric effects other than "(increase (total-cost) ...)" (numeric fluents)`
-	objectFluents     = "object fluents"
-	multipleAgents    = "multi-agent tasks"
-	hierarchies       = "hierarchical tasks"
-	uncertainty       = "nondeterministic effects and uncertain states"
-	probabilities     = "probabilistic effects and rewards"
-	constraints       = "constraints"
+	preferences    = "preferences"
+	objectFluents  = "object fluents"
+	multipleAgents = "multi-agent tasks"
+	hierarchies    = "hierarchical tasks"
+	uncertainty    = "nondeterministic effects and uncertain states"
+	probabilities  = "probabilistic effects and rewards"
+	constraints    = "constraints"
 )
 
 // refuseSection reports whether a section belongs to a larger language.
@@ -63,7 +62,7 @@ func (r *resolver) refuseField(keyword syntax.Node) bool {
 func (r *resolver) refuseOperator(list syntax.Node) bool {
 	switch r.Head(list) {
 	case "preference":
-		r.refuse(list, "preferences")
+		r.refuse(list, preferences)
 	case "always", "sometime", "within", "at-most-once", "sometime-after", "sometime-before",
 		"always-within", "hold-during", "hold-after":
 		r.refuse(list, constraints)
@@ -71,6 +70,19 @@ func (r *resolver) refuseOperator(list syntax.Node) bool {
 		r.refuse(list, uncertainty)
 	case "probabilistic":
 		r.refuse(list, probabilities)
+	default:
+		return false
+	}
+	return true
+}
+
+// refuseFunction reports whether an undeclared function is built into a larger language.
+func (r *resolver) refuseFunction(n syntax.Node) bool {
+	switch name := r.Word(r.headOrSelf(n)); {
+	case name == "is-violated":
+		r.refuse(n, preferences)
+	case r.probabilistic && (name == "reward" || name == "goal-achieved"):
+		r.refuse(n, probabilities)
 	default:
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/pddl/internal/model"
 	"github.com/fathom/fathom/pddl/internal/resolve"
+	"github.com/fathom/fathom/pddl/internal/validate"
 )
 
 // A Task is the text of a domain and a problem.
@@ -41,9 +42,10 @@ func Generate(seed uint64) (Task, error) {
 		if err != nil {
 			return aimless, err
 		}
-		far, small := explore(task)
+		in := validate.New(task)
+		far, small := explore(paths(task, in, cheapestFirst))
 		if small && (far.steps >= wantedDepth || attempt >= attempts) {
-			return Task{domain, g.problem(g.goal(task, far.state))}, nil
+			return Task{domain, g.problem(g.goal(task, in, far.state))}, nil
 		}
 	}
 }

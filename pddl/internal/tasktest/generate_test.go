@@ -21,7 +21,7 @@ func TestTasksAreVaried(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		in := validate.New(task)
-		for reached := range cheapestFirst(task, in) {
+		for reached := range paths(task, in, cheapestFirst) {
 			if in.IsGoal(reached.state) {
 				unsolvable--
 				if reached.steps >= wantedDepth {

@@ -1,21 +1,22 @@
 package tasktest
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/fathom/fathom/pddl/internal/model"
 	"github.com/fathom/fathom/pddl/internal/validate"
 )
 
-// explore returns the best path that has the most steps, unless the task has more
-// than maxStates states.
-func explore(task *model.Task) (far path, small bool) {
+// explore returns the last of the paths that have the most steps, unless there are
+// more than maxStates paths.
+func explore(all iter.Seq[*path]) (far *path, small bool) {
 	states := 0
-	for reached := range cheapestFirst(task, validate.New(task)) {
+	for reached := range all {
 		if states++; states > maxStates {
 			return far, false
 		}
-		if reached.steps >= far.steps {
+		if far == nil || reached.steps >= far.steps {
 			far = reached
 		}
 	}
@@ -25,9 +26,8 @@ func explore(task *model.Task) (far path, small bool) {
 // goal asks for what sets a far state apart from the start, since a goal drawn
 // blindly is seldom both reachable and false. Some goals then ask for more, which
 // may be out of reach.
-func (g *generator) goal(task *model.Task, far *validate.State) string {
-	in := validate.New(task)
-	start, _ := in.Start()
+func (g *generator) goal(task *model.Task, in *validate.Interpreter, far *validate.State) string {
+	start := in.Start()
 	var parts []string
 	for _, s := range g.readable() {
 		for _, arguments := range g.groundAtoms(s) {

@@ -9,52 +9,87 @@ import (
 	"github.com/fathom/fathom/pddl/internal/validate"
 )
 
-// Optimum returns the value of the best plan, or nil if there is none. It suits
-// only tiny tasks, without negative costs.
+// Optimum returns the value of the best plan, in the metric's own terms, or nil if
+// there is none. It suits only tiny tasks, in which no cycle improves the metric.
 func Optimum(task *model.Task) *big.Rat {
+	_, value := BestPlan(task)
+	return value
+}
+
+// BestPlan returns a plan that has the [Optimum], and that value.
+func BestPlan(task *model.Task) (plan []validate.Step, value *big.Rat) {
 	in := validate.New(task)
-	for reached := range cheapestFirst(task, in) {
-		if in.IsGoal(reached.state) {
-			return reached.value
+	var best *path
+	for reached := range paths(task, in, shortestFirst) {
+		if !in.IsGoal(reached.state) {
+			continue
+		}
+		if found := in.Value(reached.state, &task.Metric.Expression); found != nil && (value == nil || validate.IsBetter(task, found, value)) {
+			best, value = reached, found
 		}
 	}
-	return nil
+	for ; best != nil && best.before != nil; best = best.before {
+		plan = append(plan, best.last)
+	}
+	slices.Reverse(plan)
+	return plan, value
 }
 
 // A path is known by its end.
 type path struct {
-	state *validate.State
-	value *big.Rat
-	steps int
+	state  *validate.State
+	cost   validate.Cost
+	steps  int
+	last   validate.Step
+	before *path
+	// beaten says that a cheaper path to the state was found since.
+	beaten bool
 }
 
-// cheapestFirst is Dijkstra's algorithm: it yields a best path to each state.
-func cheapestFirst(task *model.Task, in *validate.Interpreter) iter.Seq[path] {
-	return func(yield func(path) bool) {
+// An order says where a new path goes among those that wait.
+type order func(open []*path, next *path) int
+
+// cheapestFirst gives Dijkstra's algorithm: without negative costs, each state comes up once.
+func cheapestFirst(open []*path, next *path) int {
+	place, _ := slices.BinarySearchFunc(open, next, func(a, b *path) int { return a.cost.Compare(b.cost) })
+	return place
+}
+
+// shortestFirst gives that of Bellman, Ford and Moore, which rewards do not slow down.
+func shortestFirst(open []*path, _ *path) int { return len(open) }
+
+// paths yields paths to every state, the last to each being a best one. States that
+// differ only in running totals, such as total-cost, count as one.
+func paths(task *model.Task, in *validate.Interpreter, place order) iter.Seq[*path] {
+	return func(yield func(*path) bool) {
 		steps := allSteps(task)
-		start, value := in.Start()
-		best := map[string]*big.Rat{start.Identity(): value}
-		for open := []path{{state: start, value: value}}; len(open) > 0; {
+		start := &path{state: in.Start()}
+		start.cost = in.Cost(start.state)
+		best := map[string]*path{in.Identity(start.state): start}
+		for open := []*path{start}; len(open) > 0; {
 			current := open[0]
-			if open = open[1:]; best[current.state.Identity()].Cmp(current.value) < 0 {
+			if open = open[1:]; current.beaten {
 				continue
 			}
 			if !yield(current) {
 				return
 			}
 			for _, step := range steps {
-				change, applies := in.Try(current.state, step)
-				if !applies {
+				change := in.Try(current.state, step)
+				if change == nil {
 					continue
 				}
-				next := path{current.state.Clone(), new(big.Rat).Add(current.value, change.Cost), current.steps + 1}
-				next.state.Apply(change)
-				identity := next.state.Identity()
-				if known := best[identity]; known == nil || next.value.Cmp(known) < 0 {
-					best[identity] = next.value
-					place, _ := slices.BinarySearchFunc(open, next.value, func(p path, value *big.Rat) int { return p.value.Cmp(value) })
-					open = slices.Insert(open, place, next)
+				state := current.state.Clone()
+				state.Apply(change)
+				identity, cost := in.Identity(state), in.Cost(state)
+				if known := best[identity]; known != nil {
+					if cost.Compare(known.cost) >= 0 {
+						continue
+					}
+					known.beaten = true
 				}
+				next := &path{state: state, cost: cost, steps: current.steps + 1, last: step, before: current}
+				best[identity], open = next, slices.Insert(open, place(open, next), next)
 			}
 		}
 	}

@@ -10,10 +10,10 @@ import (
 
 // An InvalidError says why a plan is invalid.
 type InvalidError struct {
-	// Step counts from 1. It is 0 if only the goal fails.
+	// Step counts from 1. It is 0 if only the goal or the metric fails.
 	Step   int
 	Reason string
-	// Pos is where the step or the goal was written, if in a file.
+	// Pos is where the step, the goal or the metric was written, if in a file.
 	Pos source.Pos
 }
 
@@ -28,27 +28,66 @@ func (e *InvalidError) Error() string {
 	return e.Pos.Errorf("%s", message).Error()
 }
 
-// Check returns the value of a plan, or an [*InvalidError].
+// Check returns the value of a plan. The error is an [*InvalidError] unless a number
+// grows too large to tell.
 func Check(task *model.Task, plan []Step) (*big.Rat, error) {
 	in := New(task)
-	state, value := in.Start()
+	state := in.Start()
 	for i, step := range plan {
 		if why := in.whyMisfit(step); why != "" {
 			return nil, &InvalidError{Step: i + 1, Reason: why}
 		}
-		change, applies := in.Try(state, step)
-		if !applies {
+		change := in.Try(state, step)
+		if in.overflow != nil {
+			return nil, in.overflowAt(i + 1)
+		}
+		if change == nil {
 			return nil, &InvalidError{Step: i + 1, Reason: in.refusal(state, step)}
 		}
 		state.Apply(change)
-		value.Add(value, change.Cost)
 	}
-	if !in.IsGoal(state) {
-		return nil, in.missedGoal(state)
-	}
-	return value, nil
+	return in.conclude(state)
 }
 
-func (in *Interpreter) refusal(state *State, step Step) string {
-	return in.task.StepString(step.Action, step.Objects) + " does not apply: " + in.whyInapplicable(state, step)
+// conclude returns the best value among the states in which a plan may end.
+func (in *Interpreter) conclude(ends ...*State) (*big.Rat, error) {
+	var best *big.Rat
+	var unmeasured *State
+	for _, state := range ends {
+		if !in.IsGoal(state) {
+			continue
+		}
+		if value := in.Value(state, &in.task.Metric.Expression); value == nil {
+			unmeasured = state
+		} else if best == nil || IsBetter(in.task, value, best) {
+			best = value
+		}
+	}
+	switch {
+	case in.overflow != nil:
+		return nil, in.overflowAt(0)
+	case best != nil:
+		return best, nil
+	case unmeasured != nil:
+		return nil, in.undefinedMetric(unmeasured)
+	default:
+		return nil, in.missedGoal(ends[0])
+	}
+}
+
+// IsBetter reports whether the task's metric prefers a value to another.
+func IsBetter(task *model.Task, value, other *big.Rat) bool {
+	if task.Metric.Maximize {
+		return value.Cmp(other) > 0
+	}
+	return value.Cmp(other) < 0
+}
+
+// overflowAt takes a step counted from 1, or 0 for the end of the plan.
+func (in *Interpreter) overflowAt(step int) error {
+	when := "at the end of the plan"
+	if step > 0 {
+		when = fmt.Sprintf("at step %d", step)
+	}
+	return in.overflow.Errorf("the plan cannot be checked: %s, this number is past the limit of %d bits for a numerator or denominator", when, maxBits)
 }

@@ -28,6 +28,9 @@ func (s scope) derives(atom model.Atom) bool {
 		return !running.tried[key(encoded)] && s.try(running, key(encoded), atom)
 	}
 
+	if s.state.derived == nil {
+		s.state.derived = map[key]bool{}
+	}
 	defer delete(s.passes, stratum)
 	for fact := key(encoded); ; {
 		current := &pass{tried: map[key]bool{}}

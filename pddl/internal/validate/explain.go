@@ -2,8 +2,17 @@ package validate
 
 import (
 	"fmt"
+	"math/big"
+	"slices"
+	"strings"
 
 	"github.com/fathom/fathom/pddl/internal/model"
+)
+
+// A reason shows at most maxValues values, each exactly if that takes at most maxValueLength characters.
+const (
+	maxValues      = 6
+	maxValueLength = 60
 )
 
 // whyMisfit says why a step's objects do not suit its action; "" if they do.
@@ -23,48 +32,142 @@ func (in *Interpreter) whyMisfit(step Step) string {
 	return ""
 }
 
-// whyInapplicable explains a step that Try refused.
-func (in *Interpreter) whyInapplicable(state *State, step Step) string {
+// refusal explains a step that Try refused.
+func (in *Interpreter) refusal(state *State, step Step) string {
 	action := &in.task.Actions[step.Action]
 	s := in.scope(state, action.Variables, step.Objects)
+	opening := in.task.StepString(step.Action, step.Objects) + " does not apply: "
 	if !s.holds(&action.Precondition) {
-		return "the precondition " + s.showClaim(s.culprit(claim{&action.Precondition, true})) + " is false"
+		return opening + "the precondition " + s.whyWrong(s.culprit(claim{formula: &action.Precondition, truth: true}), "")
 	}
-	_, undefined := s.fire(action.Effects)
-	if undefined.Operation == model.Quotient {
-		return "its cost divides by zero"
+	return opening + s.showFault(s.fire(action.Effects))
+}
+
+func (s scope) showFault(found fault) string {
+	u := found.update
+	if u == nil {
+		return "an effect's condition " + s.whyWrong(s.culprit(claim{formula: found.condition, truth: true}), "")
 	}
-	return "its cost " + in.task.LookupString(undefined, s.binding) + " has no value"
+	amount, undefined := s.evaluate(&u.Amount)
+	if earlier := found.clashesWith; earlier != nil {
+		opening := "its effects on " + s.task.ExpressionString(&u.Target, s.binding) + " clash: "
+		if kindOf(earlier.first) == kindOf(u) {
+			return opening + "one assigns " + showNumber(earlier.value) + " and another " + showNumber(amount)
+		}
+		return opening + string(kindOf(earlier.first)) + " meets " + string(kindOf(u))
+	}
+	if undefined == nil {
+		_, undefined = s.evaluate(&u.Target)
+	}
+	opening := "the effect " + s.task.UpdateString(u, s.binding)
+	if undefined == nil {
+		return opening + " divides by zero"
+	}
+	return opening + " is undefined: " + s.whyUndefined(undefined)
 }
 
 func (in *Interpreter) missedGoal(state *State) *InvalidError {
 	s := in.scope(state, in.task.Goal.Variables, nil)
-	missed := s.culprit(claim{&in.task.Goal.Formula, true})
-	return &InvalidError{Reason: "the goal " + s.showClaim(missed) + " is false at the end of the plan", Pos: missed.formula.Pos}
+	missed := s.culprit(claim{formula: &in.task.Goal.Formula, truth: true})
+	return &InvalidError{Reason: "the goal " + s.whyWrong(missed, " at the end of the plan"), Pos: missed.formula.Pos}
+}
+
+func (in *Interpreter) undefinedMetric(state *State) *InvalidError {
+	s := in.scope(state, nil, nil)
+	_, undefined := s.evaluate(&in.task.Metric.Expression)
+	return &InvalidError{Reason: "the metric is undefined at the end of the plan: " + s.whyUndefined(undefined), Pos: undefined.Pos}
 }
 
 // culprit narrows a wrong claim down to the smallest part that alone makes it
 // wrong, and binds the quantified variables above that part.
 func (s scope) culprit(wrong claim) claim {
-	f := wrong.formula
-	switch {
+	switch f := wrong.formula; {
 	case f.Connective == model.Not:
-		return s.culprit(claim{&f.Parts[0], !wrong.truth})
-	case f.Connective == model.Imply && wrong.truth:
-		return s.culprit(claim{&f.Parts[1], true})
-	case f.Connective == model.And && wrong.truth, f.Connective == model.Or && !wrong.truth:
-		return s.culprit(claim{s.firstPart(f, !wrong.truth), wrong.truth})
-	case f.Connective == model.ForAll && wrong.truth, f.Connective == model.Exists && !wrong.truth:
-		s.witness(f, !wrong.truth)
-		return s.culprit(claim{&f.Parts[0], wrong.truth})
+		return s.culprit(wrong.part(0).negated())
+	case f.Connective == model.Imply && wrong.truth && !s.isUndefined(&f.Parts[0]):
+		return s.culprit(wrong.part(1))
+	case wrong.needsAll() && (f.Connective == model.ForAll || f.Connective == model.Exists):
+		s.witness(f, wrong.part(0).denied())
+		return s.culprit(wrong.part(0))
+	case wrong.needsAll():
+		for i := range f.Parts {
+			if !s.isRight(wrong.part(i)) {
+				return s.culprit(wrong.part(i))
+			}
+		}
+	}
+	return wrong
+}
+
+// whyWrong words a wrong claim, with the numbers behind it.
+func (s scope) whyWrong(wrong claim, when string) string {
+	shown := s.task.FormulaString(wrong.formula, s.variables, s.binding)
+	if !wrong.truth {
+		shown = "(not " + shown + ")"
+	}
+	if s.isUndefined(wrong.formula) {
+		return shown + " is undefined" + when + ": " + s.whyUndefined(s.undefinedIn(wrong.formula))
+	}
+	if values := s.appendValues(nil, wrong.formula); len(values) > 0 {
+		when += ": " + strings.Join(values, ", ")
+	}
+	return shown + " is false" + when
+}
+
+// undefinedIn returns an expression that leaves f undefined, and binds its variables.
+func (s scope) undefinedIn(f *model.Formula) *model.Expression {
+	switch f.Connective {
+	case model.Compare:
+		_, undefined := s.compare(f.Comparison)
+		return undefined
+	case model.Exists, model.ForAll:
+		// No binding decides the quantifier, so this finds one that leaves its body undefined.
+		s.witness(f, claim{formula: &f.Parts[0], truth: f.Connective == model.Exists, orUndefined: true})
+		return s.undefinedIn(&f.Parts[0])
 	default:
-		return wrong
+		i := 0
+		for !s.isUndefined(&f.Parts[i]) {
+			i++
+		}
+		return s.undefinedIn(&f.Parts[i])
 	}
 }
 
-func (s scope) showClaim(c claim) string {
-	if c.truth {
-		return s.task.FormulaString(c.formula, s.variables, s.binding)
+// whyUndefined takes the innermost part of an expression that is undefined.
+func (s scope) whyUndefined(e *model.Expression) string {
+	shown := s.task.ExpressionString(e, s.binding)
+	if e.Operation == model.Lookup {
+		return shown + " has no value"
 	}
-	return "(not " + s.task.FormulaString(c.formula, s.variables, s.binding) + ")"
+	return shown + " divides by zero"
+}
+
+// appendValues words the values that f compares outside its quantifiers.
+func (s scope) appendValues(values []string, f *model.Formula) []string {
+	switch f.Connective {
+	case model.Exists, model.ForAll:
+	case model.Compare:
+		eachCompared(f, func(leaf *model.Expression) {
+			if leaf.Operation != model.Lookup || len(values) == maxValues {
+				return
+			}
+			if value, undefined := s.evaluate(leaf); undefined == nil {
+				if shown := s.task.ExpressionString(leaf, s.binding) + " is " + showNumber(value); !slices.Contains(values, shown) {
+					values = append(values, shown)
+				}
+			}
+		})
+	default:
+		for i := range f.Parts {
+			values = s.appendValues(values, &f.Parts[i])
+		}
+	}
+	return values
+}
+
+func showNumber(value number) string {
+	if exact := model.Decimal(value.rat()); len(exact) <= maxValueLength {
+		return exact
+	}
+	return "about " + new(big.Float).SetRat(value.rat()).Text('g', 10)
 }

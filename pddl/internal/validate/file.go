@@ -11,7 +11,7 @@ import (
 )
 
 // Where actions share a name, a written plan can be read in several ways. All are
-// followed, and the cheapest that reaches the goal counts.
+// followed, and the best that reaches the goal counts.
 
 // maxReadings limits how many states the steps so far may lead to.
 const maxReadings = 1000
@@ -19,14 +19,8 @@ const maxReadings = 1000
 // ffGoalStep ends the plans that FF finds for a disjunctive goal.
 const ffGoalStep = "reach-goal"
 
-// A reading is a state to which the steps so far can lead, and at what value.
-type reading struct {
-	state *State
-	value *big.Rat
-}
-
 // CheckFile returns the value of a written plan. The error is an [*InvalidError]
-// unless the file cannot be read as a plan.
+// unless the file cannot be read as a plan, or a limit is passed.
 func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
 	names := newNames(task)
 	plan, err := readPlan(file, names.isAction)
@@ -38,8 +32,7 @@ func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
 	}
 
 	in := New(task)
-	state, value := in.Start()
-	readings := []reading{{state, value}}
+	readings := []*State{in.Start()}
 	for i, written := range plan {
 		meanings, invalid := names.resolve(in, written)
 		if invalid != nil {
@@ -47,49 +40,48 @@ func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
 			return nil, invalid
 		}
 		next := in.advance(readings, meanings)
+		if in.overflow != nil {
+			return nil, in.overflowAt(i + 1)
+		}
 		if len(next) == 0 {
-			return nil, &InvalidError{Step: i + 1, Reason: in.refusal(readings[0].state, meanings[0]), Pos: written.pos}
+			return nil, &InvalidError{Step: i + 1, Reason: in.refusal(readings[0], meanings[0]), Pos: written.pos}
 		}
 		if len(next) > maxReadings {
 			return nil, written.pos.Errorf("actions share names, so the plan has more than the limit of %d meanings by this step", maxReadings)
 		}
 		readings = next
 	}
-	for _, r := range readings {
-		if in.IsGoal(r.state) {
-			return r.value, nil
-		}
-	}
-	return nil, in.missedGoal(readings[0].state)
+	return in.conclude(readings...)
 }
 
-// advance returns the distinct readings after one more step, the cheapest first.
+// advance returns the distinct states after one more step, the cheapest first.
 // It uses up those that it is given, unless it returns none.
-func (in *Interpreter) advance(readings []reading, meanings []Step) []reading {
-	var next []reading
-	for _, r := range readings {
-		var changes []Change
-		for _, step := range meanings {
-			if change, applies := in.Try(r.state, step); applies {
-				changes = append(changes, change)
-			}
+func (in *Interpreter) advance(readings []*State, meanings []Step) []*State {
+	var next []*State
+	for _, state := range readings {
+		// The last meaning that applies needs no copy of the state.
+		last := len(meanings) - 1
+		for last > 0 && in.Try(state, meanings[last]) == nil {
+			last--
 		}
-		for i, change := range changes {
-			state := r.state
-			if i < len(changes)-1 {
-				state = state.Clone()
+		for i, step := range meanings[:last+1] {
+			if change := in.Try(state, step); change != nil {
+				after := state
+				if i < last {
+					after = state.Clone()
+				}
+				after.Apply(change)
+				next = append(next, after)
 			}
-			state.Apply(change)
-			next = append(next, reading{state, new(big.Rat).Add(r.value, change.Cost)})
 		}
 	}
 	if len(next) <= 1 {
 		return next
 	}
-	slices.SortStableFunc(next, func(a, b reading) int { return a.value.Cmp(b.value) })
+	slices.SortStableFunc(next, func(a, b *State) int { return in.Cost(a).Compare(in.Cost(b)) })
 	seen := map[string]bool{}
-	return slices.DeleteFunc(next, func(r reading) bool {
-		identity := r.state.Identity()
+	return slices.DeleteFunc(next, func(state *State) bool {
+		identity := in.Identity(state)
 		repeated := seen[identity]
 		seen[identity] = true
 		return repeated

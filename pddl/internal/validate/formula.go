@@ -1,10 +1,6 @@
 package validate
 
-import (
-	"math/big"
-
-	"github.com/fathom/fathom/pddl/internal/model"
-)
+import "github.com/fathom/fathom/pddl/internal/model"
 
 // A scope evaluates the formulas of one action, rule or goal in one state.
 type scope struct {
@@ -15,89 +11,93 @@ type scope struct {
 }
 
 func (in *Interpreter) scope(state *State, variables []model.Variable, arguments []model.Object) scope {
+	// Only quantifiers write to a binding.
+	if len(variables) == len(arguments) {
+		return scope{in, state, variables, arguments}
+	}
 	binding := make([]model.Object, len(variables))
 	copy(binding, arguments)
 	return scope{in, state, variables, binding}
 }
 
-func (s scope) holds(f *model.Formula) bool {
-	switch f.Connective {
-	case model.And:
-		return s.firstPart(f, false) == nil
-	case model.Or:
-		return s.firstPart(f, true) != nil
+// A claim says that a formula is true, or that it is false. Formulas have three
+// values, but a claim is either right or wrong, so a search for one may stop early.
+type claim struct {
+	formula *model.Formula
+	truth   bool
+	// orUndefined makes the claim right also where the formula is neither.
+	orUndefined bool
+}
+
+// part makes the same claim of a part of the formula.
+func (c claim) part(i int) claim { return claim{&c.formula.Parts[i], c.truth, c.orUndefined} }
+
+// negated makes the same claim of the formula's negation.
+func (c claim) negated() claim { return claim{c.formula, !c.truth, c.orUndefined} }
+
+// denied is right exactly where c is wrong.
+func (c claim) denied() claim { return claim{c.formula, !c.truth, !c.orUndefined} }
+
+// needsAll reports whether c is about a junction or a quantifier, and needs all its
+// parts or bindings to agree.
+func (c claim) needsAll() bool {
+	switch c.formula.Connective {
+	case model.And, model.ForAll:
+		return c.truth
+	case model.Or, model.Exists:
+		return !c.truth
+	default:
+		return false
+	}
+}
+
+func (s scope) holds(f *model.Formula) bool { return s.isRight(claim{formula: f, truth: true}) }
+
+func (s scope) isUndefined(f *model.Formula) bool {
+	return !s.holds(f) && !s.isRight(claim{formula: f, truth: false})
+}
+
+func (s scope) isRight(c claim) bool {
+	switch f := c.formula; f.Connective {
+	case model.And, model.Or:
+		all := c.needsAll()
+		for i := range f.Parts {
+			if s.isRight(c.part(i)) != all {
+				return !all
+			}
+		}
+		return all
 	case model.Not:
-		return !s.holds(&f.Parts[0])
+		return s.isRight(c.part(0).negated())
 	case model.Imply:
-		return !s.holds(&f.Parts[0]) || s.holds(&f.Parts[1])
-	case model.Exists:
-		return s.witness(f, true)
-	case model.ForAll:
-		return !s.witness(f, false)
+		if c.truth {
+			return s.isRight(c.part(0).negated()) || s.isRight(c.part(1))
+		}
+		return s.isRight(c.part(0).negated()) && s.isRight(c.part(1))
+	case model.Exists, model.ForAll:
+		if c.needsAll() {
+			return !s.witness(f, c.part(0).denied())
+		}
+		return s.witness(f, c.part(0))
 	case model.Equal:
-		return f.Atom.Terms[0].Under(s.binding) == f.Atom.Terms[1].Under(s.binding)
+		return (f.Atom.Terms[0].Under(s.binding) == f.Atom.Terms[1].Under(s.binding)) == c.truth
+	case model.Compare:
+		truth, undefined := s.compare(f.Comparison)
+		if undefined != nil {
+			return c.orUndefined
+		}
+		return truth == c.truth
 	case model.Holds:
 		if s.task.Predicates[f.Atom.Predicate].Derived {
-			return s.derives(f.Atom)
+			return s.derives(f.Atom) == c.truth
 		}
-		return s.state.facts[key(s.encode(f.Atom.Predicate, f.Atom.Terms, s.binding))]
+		return read(s.facts, s.state.facts, s.encode(f.Atom.Predicate, f.Atom.Terms, s.binding)) == c.truth
 	}
 	panic("unknown connective")
 }
 
-// firstPart returns the first part of f with the given truth, or nil.
-func (s scope) firstPart(f *model.Formula, truth bool) *model.Formula {
-	for i := range f.Parts {
-		if s.holds(&f.Parts[i]) == truth {
-			return &f.Parts[i]
-		}
-	}
-	return nil
-}
-
-// witness binds the variables of a quantifier so that its body has the given
-// truth, if that can be done.
-func (s scope) witness(quantifier *model.Formula, truth bool) bool {
-	return s.find(quantifier.Variables, claim{&quantifier.Parts[0], truth}, func() bool { return true })
-}
-
-// evaluate returns the value of e, which must not be changed, or else the
-// innermost part of e that is undefined.
-func (s scope) evaluate(e *model.Expression) (value *big.Rat, undefined *model.Expression) {
-	operands := make([]*big.Rat, len(e.Operands))
-	for i := range operands {
-		if operands[i], undefined = s.evaluate(&e.Operands[i]); undefined != nil {
-			return nil, undefined
-		}
-	}
-	switch e.Operation {
-	case model.Constant:
-		value = e.Number
-	case model.Lookup:
-		value = s.values[key(s.encode(e.Function, e.Terms, s.binding))]
-	case model.Sum:
-		value = new(big.Rat)
-		for _, operand := range operands {
-			value.Add(value, operand)
-		}
-	case model.Product:
-		value = big.NewRat(1, 1)
-		for _, operand := range operands {
-			value.Mul(value, operand)
-		}
-	case model.Minus:
-		if len(operands) == 1 {
-			value = new(big.Rat).Neg(operands[0])
-		} else {
-			value = new(big.Rat).Sub(operands[0], operands[1])
-		}
-	case model.Quotient:
-		if operands[1].Sign() != 0 {
-			value = new(big.Rat).Quo(operands[0], operands[1])
-		}
-	}
-	if value == nil {
-		return nil, e
-	}
-	return value, nil
+// witness binds the variables of a quantifier so that a claim about its body is
+// right, if that can be done.
+func (s scope) witness(quantifier *model.Formula, body claim) bool {
+	return s.find(quantifier.Variables, body, func() bool { return true })
 }

@@ -5,11 +5,10 @@ package validate
 
 import (
 	"encoding/binary"
-	"maps"
 	"math/big"
 	"slices"
-	"strings"
 
+	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/pddl/internal/model"
 )
 
@@ -19,74 +18,36 @@ type Step struct {
 	Objects []model.Object
 }
 
-// A key identifies a predicate or a function together with its arguments.
-type key string
-
-// A State is a set of basic facts. It also remembers what was derived from them.
-type State struct {
-	facts   map[key]bool
-	derived map[key]bool
-}
-
-// Clone returns a state that changes apart from s.
-func (s *State) Clone() *State {
-	return &State{facts: maps.Clone(s.facts), derived: map[key]bool{}}
-}
-
-// Identity is equal for two states exactly if they hold the same facts.
-func (s *State) Identity() string {
-	var identity strings.Builder
-	for _, fact := range slices.Sorted(maps.Keys(s.facts)) {
-		identity.WriteString(string(fact)) // no key is a prefix of another
-	}
-	return identity.String()
-}
-
-// A Change is what a step does to one state.
-type Change struct {
-	// Cost is what the step adds to the value of a plan.
-	Cost          *big.Rat
-	deletes, adds []key
-}
-
-// Apply makes a change that was worked out for s, or for a clone of it.
-func (s *State) Apply(change Change) {
-	for _, fact := range change.deletes {
-		delete(s.facts, fact)
-	}
-	for _, fact := range change.adds {
-		s.facts[fact] = true
-	}
-	clear(s.derived)
-}
-
 // An Interpreter gives a task its meaning. It is for one goroutine.
 type Interpreter struct {
-	task    *model.Task
-	values  map[key]*big.Rat
-	rules   map[int][]*model.Rule // by predicate
-	passes  map[int]*pass         // by stratum, while one runs
-	queries map[*model.Formula]query
-	static  []bool // by predicate
-	buffer  []byte
+	task           *model.Task
+	facts, fluents slots
+	functionOf     []int                 // by slot of a fluent
+	rules          map[int][]*model.Rule // by predicate
+	passes         map[int]*pass         // by stratum, while one runs
+	queries        map[claim]*query
+	static         []bool // by predicate
+	tallies        *tallies
+	// overflow, once set, is where a number passed maxBits. It was taken as
+	// undefined, so no answer since can be trusted.
+	overflow *source.Pos
+
+	// These are reused, so that a step allocates next to nothing.
+	buffer   []byte
+	change   Change
+	resultAt []int // by slot of a fluent; stale unless that result names the slot
 }
 
 // New returns an interpreter of the task.
 func New(task *model.Task) *Interpreter {
 	in := &Interpreter{
 		task:    task,
-		values:  make(map[key]*big.Rat, len(task.Values)),
+		facts:   make(slots, len(task.Init)),
+		fluents: make(slots, len(task.Values)),
 		rules:   map[int][]*model.Rule{},
 		passes:  map[int]*pass{},
-		queries: map[*model.Formula]query{},
+		queries: map[claim]*query{},
 		static:  staticPredicates(task),
-	}
-	for _, value := range task.Values {
-		terms := make([]model.Term, len(value.Objects))
-		for i, object := range value.Objects {
-			terms[i] = model.Term(object)
-		}
-		in.values[key(in.encode(value.Function, terms, nil))] = value.Number
 	}
 	for i, rule := range task.Rules {
 		in.rules[rule.Predicate] = append(in.rules[rule.Predicate], &task.Rules[i])
@@ -104,21 +65,37 @@ func (in *Interpreter) encode(symbol int, terms []model.Term, binding []model.Ob
 	return encoded
 }
 
-func (in *Interpreter) appendKeys(keys []key, atoms []model.Atom, binding []model.Object) []key {
+func (in *Interpreter) appendFacts(facts []int, atoms []model.Atom, binding []model.Object) []int {
 	for _, atom := range atoms {
-		keys = append(keys, key(in.encode(atom.Predicate, atom.Terms, binding)))
+		facts = append(facts, in.facts.of(in.encode(atom.Predicate, atom.Terms, binding)))
 	}
-	return keys
+	return facts
 }
 
-// Start returns the initial state, and the value of the empty plan.
-func (in *Interpreter) Start() (*State, *big.Rat) {
-	state := &State{facts: make(map[key]bool, len(in.task.Init)), derived: map[key]bool{}}
-	state.Apply(Change{adds: in.appendKeys(nil, in.task.Init, nil)})
-	if in.task.Priced && in.task.StartCost != nil {
-		return state, new(big.Rat).Set(in.task.StartCost)
+// fluent returns the slot of a function with its arguments.
+func (in *Interpreter) fluent(function int, terms []model.Term, binding []model.Object) int {
+	slot := in.fluents.of(in.encode(function, terms, binding))
+	if slot == len(in.functionOf) {
+		in.functionOf, in.resultAt = append(in.functionOf, function), append(in.resultAt, 0)
 	}
-	return state, new(big.Rat)
+	return slot
+}
+
+// Start returns the initial state.
+func (in *Interpreter) Start() *State {
+	state := &State{}
+	for _, slot := range in.appendFacts(nil, in.task.Init, nil) {
+		write(&state.facts, slot, true)
+	}
+	var terms []model.Term
+	for _, value := range in.task.Values {
+		terms = terms[:0]
+		for _, object := range value.Objects {
+			terms = append(terms, model.Term(object))
+		}
+		write(&state.values, in.fluent(value.Function, terms, nil), fromRat(value.Number))
+	}
+	return state
 }
 
 // IsGoal reports whether the goal holds in a state.
@@ -131,44 +108,28 @@ func (in *Interpreter) Holds(state *State, atom model.Atom) bool {
 	return in.scope(state, nil, nil).holds(&model.Formula{Connective: model.Holds, Atom: atom})
 }
 
-// Try returns what a step would do in a state, if it applies there. Its objects
-// must be of the parameters' types.
-func (in *Interpreter) Try(state *State, step Step) (change Change, applies bool) {
-	action := &in.task.Actions[step.Action]
-	s := in.scope(state, action.Variables, step.Objects)
-	if !s.holds(&action.Precondition) {
-		return Change{}, false
+// Value returns the value of an expression over objects, or nil if it is undefined.
+func (in *Interpreter) Value(state *State, e *model.Expression) *big.Rat {
+	value, undefined := in.scope(state, nil, nil).evaluate(e)
+	switch {
+	case undefined != nil:
+		return nil
+	case value.large != nil: // it may be the task's own
+		return new(big.Rat).Set(value.large)
+	default:
+		return value.rat()
 	}
-	change, undefined := s.fire(action.Effects)
-	return change, undefined == nil
 }
 
-// fire gathers the effects that fire. If a cost is undefined, it returns the
-// part at fault, and leaves the variables bound as they were then.
-func (s scope) fire(effects []model.Effect) (change Change, undefined *model.Expression) {
-	change.Cost = new(big.Rat)
-	for i := range effects {
-		effect := &effects[i]
-		failed := s.find(effect.ForAll, claim{&effect.When, true}, func() bool {
-			change.deletes = s.appendKeys(change.deletes, effect.Deletes, s.binding)
-			change.adds = s.appendKeys(change.adds, effect.Adds, s.binding)
-			for j := range effect.Costs {
-				var cost *big.Rat
-				if cost, undefined = s.evaluate(&effect.Costs[j]); undefined != nil {
-					return true
-				}
-				change.Cost.Add(change.Cost, cost)
-			}
-			return false
-		})
-		if failed {
-			return Change{}, undefined
-		}
+// Try returns what a step would do in a state, or nil if it does not apply there.
+// The change lasts until the next call. The objects must be of the parameters' types.
+func (in *Interpreter) Try(state *State, step Step) *Change {
+	action := &in.task.Actions[step.Action]
+	s := in.scope(state, action.Variables, step.Objects)
+	if !s.holds(&action.Precondition) || s.fire(action.Effects) != (fault{}) {
+		return nil
 	}
-	if !s.task.Priced {
-		change.Cost.SetInt64(1)
-	}
-	return change, nil
+	return &in.change
 }
 
 // misfit returns the index of the first object that is not of its variable's type, or -1.

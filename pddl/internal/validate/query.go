@@ -6,12 +6,6 @@ import (
 	"github.com/fathom/fathom/pddl/internal/model"
 )
 
-// A claim says that a formula is true, or that it is false.
-type claim struct {
-	formula *model.Formula
-	truth   bool
-}
-
 // A query finds the bindings that bear out a claim. It binds one variable at a
 // time, and tests each conjunct as soon as its variables are bound.
 type query struct {
@@ -27,19 +21,19 @@ type query struct {
 // true, and reports whether it did. The variables then stay bound.
 func (s scope) find(variables []int, c claim, accept func() bool) bool {
 	if len(variables) == 0 {
-		return s.holds(c.formula) == c.truth && accept()
+		return s.isRight(c) && accept()
 	}
-	q, known := s.queries[c.formula] // a formula is the body of one quantifier or effect only
-	if !known {
-		q = s.newQuery(variables, c.conjuncts())
-		s.queries[c.formula] = q
+	q := s.queries[c] // a formula is the body of one quantifier or effect only
+	if q == nil {
+		q = new(s.newQuery(variables, c.conjuncts()))
+		s.queries[c] = q
 	}
-	return s.run(&q, accept)
+	return s.run(q, accept)
 }
 
 func (s scope) run(q *query, accept func() bool) bool {
 	for _, test := range q.tests {
-		if s.holds(test.formula) != test.truth {
+		if !s.isRight(test) {
 			return false
 		}
 	}
@@ -90,13 +84,13 @@ func (c claim) conjuncts() []claim {
 	f := c.formula
 	switch {
 	case f.Connective == model.Not:
-		return claim{&f.Parts[0], !c.truth}.conjuncts()
+		return c.part(0).negated().conjuncts()
 	case f.Connective == model.Imply && !c.truth:
-		return append(claim{&f.Parts[0], true}.conjuncts(), claim{&f.Parts[1], false}.conjuncts()...)
+		return append(c.part(0).negated().conjuncts(), c.part(1).conjuncts()...)
 	case f.Connective == model.And && c.truth, f.Connective == model.Or && !c.truth:
 		var all []claim
 		for i := range f.Parts {
-			all = append(all, claim{&f.Parts[i], c.truth}.conjuncts()...)
+			all = append(all, c.part(i).conjuncts()...)
 		}
 		return all
 	default:
@@ -105,6 +99,10 @@ func (c claim) conjuncts() []claim {
 }
 
 func mentions(f *model.Formula, variable int) bool {
-	return slices.Contains(f.Atom.Terms, model.VariableTerm(variable)) ||
-		slices.ContainsFunc(f.Parts, func(part model.Formula) bool { return mentions(&part, variable) })
+	term := model.VariableTerm(variable)
+	found := slices.Contains(f.Atom.Terms, term)
+	if f.Connective == model.Compare {
+		eachCompared(f, func(leaf *model.Expression) { found = found || slices.Contains(leaf.Terms, term) })
+	}
+	return found || slices.ContainsFunc(f.Parts, func(part model.Formula) bool { return mentions(&part, variable) })
 }

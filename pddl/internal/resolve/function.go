@@ -1,0 +1,92 @@
+package resolve
+
+import (
+	"math/big"
+
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/syntax"
+)
+
+// The functions that need no declaration.
+const (
+	totalCost = "total-cost"
+	totalTime = "total-time"
+)
+
+func (r *resolver) addFunction(name syntax.Node, arity int) {
+	r.task.Functions = append(r.task.Functions, model.Function{Name: r.Word(name), Arity: arity})
+	r.usages = append(r.usages, usage{declared: r.Pos(name)})
+}
+
+// function finds a function by its name. The first mention of total-cost declares it.
+func (r *resolver) function(name syntax.Node) (id int, declared bool) {
+	if id, declared = r.functions.index[r.Word(name)]; declared || r.Word(name) != totalCost {
+		return id, declared
+	}
+	id, _ = r.functions.add(totalCost)
+	r.functions.parameters = append(r.functions.parameters, nil)
+	r.addFunction(name, 0)
+	return id, true
+}
+
+// isSteps reports whether n is the built-in total-time, with or without parentheses.
+func (r *resolver) isSteps(n syntax.Node) bool {
+	_, declared := r.functions.index[totalTime]
+	return !declared && r.Word(r.headOrSelf(n)) == totalTime && len(r.Items(n)) <= 1
+}
+
+// lookup reads a function and its arguments, in a place that expects what. One
+// without arguments needs no parentheses.
+func (r *resolver) lookup(n syntax.Node, what string) (e model.Expression, ok bool) {
+	name := r.headOrSelf(n)
+	function, declared := r.function(name)
+	e = model.Expression{Operation: model.Lookup, Function: function, Pos: r.Pos(n)}
+	switch {
+	case !declared:
+		r.explainNonFunction(n, what)
+	case n.IsList():
+		e.Terms, ok = r.arguments(n, r.functions.parameters[function])
+	case len(r.functions.parameters[function]) > 0:
+		r.errorf(name, "%s takes %s but has 0", r.Quote(name), count(len(r.functions.parameters[function]), "argument"))
+	default:
+		ok = true
+	}
+	return e, ok
+}
+
+func (r *resolver) explainNonFunction(n syntax.Node, what string) {
+	name := r.headOrSelf(n)
+	word := r.Word(name)
+	_, isPredicate := r.predicates.index[word]
+	_, isObject := r.objects.index[word]
+	switch {
+	case !isName(word) || looksLikeNumber(word) || isArithmetic(word):
+		r.expected(what, n)
+	case r.refuseFunction(n):
+	case word == totalTime && r.inMetric:
+		r.errorf(name, "%s takes no arguments", r.Quote(name))
+	case word == totalTime:
+		r.errorf(name, "%s can be used only in the metric; to count steps elsewhere, declare a function and increase it", r.Quote(name))
+	case isPredicate:
+		r.errorf(name, "%s is a predicate, not a function", r.Quote(name))
+	case isObject && !n.IsList():
+		r.errorf(name, "expected %s, found the object %s", what, r.Quote(name))
+	default:
+		r.undeclared("function", name, r.functionHints)
+	}
+}
+
+// startTotalCost gives total-cost the value 0, if it is mentioned and has no other.
+func (r *resolver) startTotalCost() {
+	function, mentioned := r.functions.index[totalCost]
+	if !mentioned {
+		return
+	}
+	for i := range r.task.Values {
+		if r.task.Values[i].Function == function {
+			return
+		}
+	}
+	r.task.Values = append(r.task.Values, model.Value{Function: function, Number: new(big.Rat), Pos: r.usages[function].declared})
+	r.usages[function].valued = true
+}

@@ -1,0 +1,118 @@
+package validate
+
+import "github.com/fathom/fathom/pddl/internal/model"
+
+// A result is the value of a fluent after the updates that have fired so far.
+type result struct {
+	slot  int
+	value number
+	first *model.Update
+}
+
+// A fault keeps an action from applying although its precondition holds.
+type fault struct {
+	// condition is that of an effect, and neither true nor false.
+	condition *model.Formula
+	// update is undefined, unless it clashes with those before it.
+	update      *model.Update
+	clashesWith *result
+}
+
+// fire gathers the effects that fire into s.change. At a fault it stops, and leaves
+// the variables bound as they were then.
+func (s scope) fire(effects []model.Effect) (found fault) {
+	change := &s.change
+	change.deletes, change.adds, change.results = change.deletes[:0], change.adds[:0], change.results[:0]
+	for i := range effects {
+		effect := &effects[i]
+		if s.find(effect.ForAll, claim{formula: &effect.When, truth: true, orUndefined: true}, func() bool {
+			found = s.fireOnce(effect)
+			return found != fault{}
+		}) {
+			break
+		}
+	}
+	return found
+}
+
+// fireOnce takes an effect whose condition is not false under the binding.
+func (s scope) fireOnce(effect *model.Effect) fault {
+	if !s.holds(&effect.When) {
+		return fault{condition: &effect.When}
+	}
+	s.change.deletes = s.appendFacts(s.change.deletes, effect.Deletes, s.binding)
+	s.change.adds = s.appendFacts(s.change.adds, effect.Adds, s.binding)
+	for i := range effect.Updates {
+		if found := s.update(&effect.Updates[i]); found != (fault{}) {
+			return found
+		}
+	}
+	return fault{}
+}
+
+func (s scope) update(u *model.Update) fault {
+	amount, undefined := s.evaluate(&u.Amount)
+	if undefined != nil {
+		return fault{update: u}
+	}
+	r, isFirst := s.resultOf(u)
+	if kindOf(r.first) != kindOf(u) || u.Change == model.Assign && !isFirst && r.value.compare(amount) != 0 {
+		return fault{update: u, clashesWith: r}
+	}
+	switch u.Change {
+	case model.Decrease:
+		amount = amount.negated()
+	case model.ScaleDown:
+		amount = amount.inverse()
+	case model.Assign, model.Increase, model.ScaleUp:
+	}
+	switch {
+	case u.Change == model.Assign:
+		r.value = amount
+	case !r.value.defined() || !amount.defined():
+		return fault{update: u}
+	case kindOf(u) == addition:
+		r.value = r.value.plus(amount)
+	default:
+		r.value = r.value.times(amount)
+	}
+	if s.overflows(r.value, &u.Pos) {
+		return fault{update: u}
+	}
+	return fault{}
+}
+
+// resultOf returns the result for the target of u, which starts as its old value.
+func (s scope) resultOf(u *model.Update) (r *result, isFirst bool) {
+	slot, results := s.fluent(u.Target.Function, u.Target.Terms, s.binding), s.change.results
+	if at := s.resultAt[slot]; at < len(results) && results[at].slot == slot {
+		return &results[at], false
+	}
+	fresh := result{slot: slot, first: u}
+	if slot < len(s.state.values) {
+		fresh.value = s.state.values[slot]
+	}
+	s.resultAt[slot] = len(results)
+	s.change.results = append(s.change.results, fresh)
+	return &s.change.results[len(results)], true
+}
+
+// A kind gathers the changes that may meet on one fluent. It is worded for messages.
+type kind string
+
+const (
+	assignment kind = "an assignment"
+	addition   kind = "an increase or decrease"
+	scaling    kind = "a scaling"
+)
+
+func kindOf(u *model.Update) kind {
+	switch u.Change {
+	case model.Increase, model.Decrease:
+		return addition
+	case model.ScaleUp, model.ScaleDown:
+		return scaling
+	default:
+		return assignment
+	}
+}
