@@ -1,7 +1,8 @@
 // Package pddl reads, solves and validates planning tasks written in PDDL.
 //
 // It reads all of classical PDDL: STRIPS, types, equality, negation, disjunction,
-// quantifiers, conditional effects, derived predicates and action costs. A mistake
+// quantifiers, conditional effects, derived predicates and action costs; and the
+// numeric fluents and metrics of PDDL 2.1, with exact arithmetic. A mistake
 // in a file is reported with its position, and a construct outside that language
 // is refused by name; neither is ever skipped.
 //

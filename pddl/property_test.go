@@ -14,7 +14,7 @@ import (
 	"github.com/fathom/fathom/search"
 )
 
-var propertySeeds = flag.Uint64("seeds", 400, "how many random tasks TestSolveAgreesWithBruteForce tries")
+var propertySeeds = flag.Uint64("seeds", 400, "how many random tasks each comparison with brute force tries")
 
 // A promise is the least that a way to solve must find out, given the time.
 type promise int
@@ -52,7 +52,16 @@ func contenders() map[string]contender {
 }
 
 func TestSolveAgreesWithBruteForce(t *testing.T) {
-	seeds := []uint64{27, 411, 536} // each has shown a fault
+	holdToBruteForce(t, tasktest.Generate, 27, 411, 536)
+}
+
+func TestSolveAgreesWithBruteForceOnNumbers(t *testing.T) {
+	holdToBruteForce(t, tasktest.GenerateNumeric)
+}
+
+// holdToBruteForce tries the first seeds, and some that have each shown a fault.
+func holdToBruteForce(t *testing.T, generate func(uint64) (tasktest.Task, error), seeds ...uint64) {
+	t.Helper()
 	for seed := range *propertySeeds {
 		seeds = append(seeds, seed)
 	}
@@ -60,20 +69,31 @@ func TestSolveAgreesWithBruteForce(t *testing.T) {
 	for _, seed := range slices.Compact(seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			task, optimum := randomTask(t, seed)
+			task := randomTask(t, generate, seed)
 			for name, c := range contenders() {
-				if err := c.check(t, task, optimum); err != nil {
-					t.Errorf("%s: %v; the optimum is %v", name, err, optimum)
+				if err := c.check(t, task); err != nil {
+					t.Errorf("%s: %v; the optimum is %v", name, err, task.optimum)
 				}
 			}
 		})
 	}
 }
 
-// randomTask returns a task and its optimum, which is infinite without a plan.
-func randomTask(t *testing.T, seed uint64) (*pddl.Task, float64) {
+// A solvedTask knows its optimum, which without a plan is the worst infinity.
+type solvedTask struct {
+	*pddl.Task
+	optimum float64
+	// sign is -1 if the metric is to be maximised, else 1.
+	sign       float64
+	hasNumbers bool
+}
+
+// isWorse allows for rounding.
+func (s solvedTask) isWorse(a, b float64) bool { return s.sign*a > s.sign*b+1e-9 }
+
+func randomTask(t *testing.T, generate func(uint64) (tasktest.Task, error), seed uint64) solvedTask {
 	t.Helper()
-	text, err := tasktest.Generate(seed)
+	text, err := generate(seed)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("\n%s\n%s", text.Domain, text.Problem)
@@ -90,14 +110,17 @@ func randomTask(t *testing.T, seed uint64) (*pddl.Task, float64) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	optimum := math.Inf(1)
-	if exact := tasktest.Optimum(resolved); exact != nil {
-		optimum, _ = exact.Float64()
+	solved := solvedTask{task, math.Inf(1), 1, strings.Contains(text.Domain, "fluents")}
+	if resolved.Metric.Maximize {
+		solved.optimum, solved.sign = math.Inf(-1), -1
 	}
-	return task, optimum
+	if exact := tasktest.Optimum(resolved); exact != nil {
+		solved.optimum, _ = exact.Float64()
+	}
+	return solved
 }
 
-func (c contender) check(t *testing.T, task *pddl.Task, optimum float64) (err error) {
+func (c contender) check(t *testing.T, task solvedTask) (err error) {
 	t.Helper()
 	defer func() {
 		if cause := recover(); cause != nil { // name the seed, and let the others run
@@ -107,16 +130,16 @@ func (c contender) check(t *testing.T, task *pddl.Task, optimum float64) (err er
 	var results []pddl.Result
 	c.options.OnPlan = func(better pddl.Result) { results = append(results, better) }
 	c.options.TimeLimit = 10 * time.Second
-	final, err := pddl.Solve(t.Context(), task, c.options)
+	final, err := pddl.Solve(t.Context(), task.Task, c.options)
 	if err != nil {
 		return err
 	}
-	previous := math.Inf(1)
+	previous := task.sign * math.Inf(1)
 	for _, result := range append(results, final) {
-		if err := checkClaims(task, result, optimum); err != nil {
+		if err := checkClaims(task, result); err != nil {
 			return fmt.Errorf("%w: %+v", err, result)
 		}
-		if exceeds(result.Value, previous) {
+		if task.isWorse(result.Value, previous) {
 			return fmt.Errorf("a plan of %v follows one of %v", result.Value, previous)
 		}
 		previous = result.Value
@@ -124,33 +147,31 @@ func (c contender) check(t *testing.T, task *pddl.Task, optimum float64) (err er
 	if c.promise >= planIfAny && final.Status == search.Unknown || c.promise == bestPlan && final.Status == search.Feasible {
 		return fmt.Errorf("it gave up: %+v", final)
 	}
-	if c.options.Weight > 1 && exceeds(final.Value, c.options.Weight*optimum) {
+	// A weight multiplies the costs, which a numeric metric need not be.
+	if c.options.Weight > 1 && !task.hasNumbers && task.isWorse(final.Value, c.options.Weight*task.optimum) {
 		return fmt.Errorf("the value %v is beyond the weight", final.Value)
 	}
 	return nil
 }
 
-func checkClaims(task *pddl.Task, result pddl.Result, optimum float64) error {
+func checkClaims(task solvedTask, result pddl.Result) error {
 	proved := result.Status == search.Optimal || result.Status == search.Unsolvable
 	switch {
-	case exceeds(result.Bound, optimum):
+	case task.isWorse(result.Bound, task.optimum):
 		return fmt.Errorf("the bound %v is wrong", result.Bound)
-	case proved && (result.Bound != result.Value || exceeds(result.Value, optimum)):
+	case proved && (result.Bound != result.Value || task.isWorse(result.Value, task.optimum)):
 		return fmt.Errorf("the status %s is wrong", result.Status)
 	case result.HasPlan() != (result.Plan != nil):
 		return fmt.Errorf("the status %s does not go with the plan", result.Status)
 	case !result.HasPlan():
 		return nil
 	}
-	value, err := pddl.Validate(task, "plan", strings.NewReader(strings.Join(result.Plan, "\n")))
+	value, err := pddl.Validate(task.Task, "plan", strings.NewReader(strings.Join(result.Plan, "\n")))
 	if err != nil {
 		return err
 	}
-	if exceeds(value, result.Value) || exceeds(result.Value, value) || exceeds(optimum, value) {
+	if task.isWorse(value, result.Value) || task.isWorse(result.Value, value) || task.isWorse(task.optimum, value) {
 		return fmt.Errorf("the plan's value is %v", value)
 	}
 	return nil
 }
-
-// exceeds allows for rounding.
-func exceeds(a, b float64) bool { return a > b+1e-9 }

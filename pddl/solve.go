@@ -20,8 +20,7 @@ import (
 // Solve searches for a plan.
 //
 // Reaching a limit or the end of ctx is no error: the result then holds the best
-// plan so far. An error is [ErrOptions], [ErrInternal], or a mistake in the task
-// that only grounding shows, such as a negative cost.
+// plan so far. An error is [ErrOptions] or [ErrInternal].
 func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	if err := options.check(); err != nil {
 		return Result{}, err
@@ -30,11 +29,7 @@ func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
 	defer release()
 
-	var err error
-	if s.ground, err = ground.Ground(task.model, false, b); err != nil {
-		return Result{}, err
-	}
-	if s.ground == nil || s.ground.Unsolvable != "" {
+	if s.ground = ground.Ground(task.model, false, b); s.ground == nil || s.ground.Unsolvable != "" {
 		return s.withoutSearch(b), nil
 	}
 	s.ground.PrunePairs(options.pairEffort(), b)
@@ -42,7 +37,7 @@ func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	if b.Stopped() {
 		return s.withoutSearch(b), nil
 	}
-	s.grounding = time.Since(s.started)
+	s.tallies, s.grounding = compiled.Tallies(), time.Since(s.started)
 
 	outcome, err := planner.Solve(compiled, s.plannerOptions(options, b), b)
 	if err != nil {
@@ -103,7 +98,9 @@ type solving struct {
 	ground    *ground.Result
 	started   time.Time
 	grounding time.Duration
-	fault     error
+	// tallies says that the planner's costs may lack a fraction.
+	tallies bool
+	fault   error
 }
 
 func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
@@ -135,38 +132,34 @@ func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
 // withoutSearch is the result if grounding was cut short, or has settled the matter.
 func (s *solving) withoutSearch(b *budget.Budget) Result {
 	elapsed := time.Since(s.started)
-	result := Result{Grounding: elapsed, Summary: search.Summary{Value: math.Inf(1), PeakBytes: b.Peak(), Elapsed: elapsed}}
+	result := Result{Grounding: elapsed, Summary: search.Summary{Value: s.valueOf(math.Inf(1)), PeakBytes: b.Peak(), Elapsed: elapsed}}
 	if s.ground != nil && s.ground.Unsolvable != "" {
-		result.Status, result.Bound, result.Why = search.Unsolvable, math.Inf(1), s.ground.Unsolvable
+		result.Status, result.Bound, result.Why = search.Unsolvable, result.Value, s.ground.Unsolvable
 	} else {
-		result.Status, result.Stop = search.Unknown, search.Stop(b.Stop().String())
-		result.Bound, _ = s.startValue().Float64()
+		result.Status, result.Stop, result.Bound = search.Unknown, search.Stop(b.Stop().String()), -result.Value
 	}
 	return result
-}
-
-func (s *solving) startValue() *big.Rat {
-	if m := s.task.model; m.Priced && m.StartCost != nil {
-		return m.StartCost
-	}
-	return new(big.Rat)
 }
 
 // exactly returns the value of a finite cost of the planner.
 func (s *solving) exactly(cost float64) *big.Rat {
 	value := new(big.Rat).SetFloat64(cost)
-	return value.Add(value.Mul(value, s.ground.Unit), s.startValue())
+	return value.Add(value.Mul(value, s.ground.Unit), s.ground.Base)
 }
 
 func (s *solving) valueOf(cost float64) float64 {
-	if math.IsInf(cost, 0) {
+	switch {
+	case !math.IsInf(cost, 0):
+		value, _ := s.exactly(cost).Float64()
+		return value
+	case s.task.model.Metric.Maximize:
+		return -cost
+	default:
 		return cost
 	}
-	value, _ := s.exactly(cost).Float64()
-	return value
 }
 
-// mostExact is the cost up to which the engine's sums are exact.
+// mostExact is the size of cost up to which the engine's sums are exact.
 const mostExact = 1 << 53
 
 func (s *solving) summary(o planner.Outcome) search.Summary {
@@ -175,8 +168,10 @@ func (s *solving) summary(o planner.Outcome) search.Summary {
 		Algorithm: search.Algorithm(o.Search), Expanded: o.Expanded, Generated: o.Generated, Stored: o.Stored,
 		PeakBytes: o.PeakBytes, Elapsed: time.Since(s.started),
 	}
-	if o.Bound > mostExact && o.Status != engine.Unsolvable {
-		summary.Bound = s.valueOf(mostExact)
+	if math.Abs(o.Bound) > mostExact && o.Status != engine.Unsolvable {
+		if summary.Bound = s.valueOf(mostExact); o.Bound < 0 {
+			summary.Bound = s.valueOf(math.Inf(-1))
+		}
 		if summary.Status == search.Optimal {
 			summary.Status = search.Feasible
 		}
@@ -187,6 +182,14 @@ func (s *solving) summary(o planner.Outcome) search.Summary {
 // result holds the plan to the validator, whose word on its value counts.
 func (s *solving) result(o planner.Outcome) Result {
 	result := Result{Summary: s.summary(o), Grounding: s.grounding}
+	switch o.Stop {
+	case engine.StopCycle:
+		result.Why = "some steps improve the metric each time that they are repeated"
+	case engine.StopPruned:
+		if o.Overflowed {
+			result.Why = "some numbers grow too long to compute with"
+		}
+	}
 	if o.Plan == nil {
 		return result
 	}
@@ -198,20 +201,28 @@ func (s *solving) result(o planner.Outcome) Result {
 		result.Plan[i] = m.StepString(steps[i].Action, steps[i].Objects)
 	}
 	value, err := validate.Check(m, steps)
-	switch {
-	case err != nil:
+	if err != nil {
 		s.fault = fmt.Errorf("%w: the validator refuses the plan: %w", ErrInternal, err)
-	case value.Cmp(s.exactly(o.Cost)) == 0:
-	case s.ground.Rounded || o.Cost > mostExact:
-		// The search saw lower costs than the real ones: its bound holds, but not its proof.
-		result.Status = search.Feasible
-		result.Value, _ = value.Float64()
-		result.Bound = min(result.Bound, math.Nextafter(result.Value, math.Inf(-1)))
-	default:
-		s.fault = fmt.Errorf("%w: the plan costs %s, not %v", ErrInternal, value.RatString(), result.Value)
+		return result
 	}
-	if o.Status == engine.Optimal && result.Status == search.Feasible {
-		result.Why = "the costs have too many digits to be compared exactly"
+	missed := new(big.Rat).Sub(value, s.exactly(o.Cost))
+	missed.Quo(missed, s.ground.Unit)
+	result.Value, _ = value.Float64()
+	switch {
+	case missed.Sign() == 0 && math.Abs(o.Cost) <= mostExact:
+	case s.ground.Rounded || math.Abs(o.Cost) > mostExact || o.Overflowed:
+		// The search saw lower costs than the real ones: its bound holds, but not its proof.
+		if result.Status = search.Feasible; o.Status == engine.Optimal {
+			result.Why = "the costs have too many digits to be compared exactly"
+		}
+	case !s.tallies || missed.Abs(missed).Cmp(big.NewRat(1, 1)) >= 0:
+		s.fault = fmt.Errorf("%w: the plan is worth %s, not %v", ErrInternal, value.RatString(), s.valueOf(o.Cost))
+	}
+	switch best := s.valueOf(math.Inf(-1)); {
+	case result.Status == search.Optimal:
+		result.Bound = result.Value
+	case result.Bound == result.Value || (result.Bound < result.Value) != (best < 0):
+		result.Bound = math.Nextafter(result.Value, best)
 	}
 	result.Elapsed = time.Since(s.started)
 	return result

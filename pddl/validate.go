@@ -13,7 +13,7 @@ const maxPlanMiB = 64
 
 // An InvalidPlanError says why a plan does not solve its task.
 type InvalidPlanError struct {
-	// Step counts from 1. It is 0 if only the goal fails.
+	// Step counts from 1. It is 0 if only the goal fails, or the metric is undefined.
 	Step int
 	// Reason names the condition that is false, or what does not fit the task.
 	Reason string
@@ -27,7 +27,7 @@ func (e *InvalidPlanError) Error() string { return e.message }
 // Validate returns the value of a plan: the final value of the task's metric or,
 // without one, the number of steps. It reads plans as other planners write them;
 // name is for messages. The error is an [*InvalidPlanError] unless the text cannot
-// be read as a plan.
+// be read as a plan, or its numbers grow past the limit.
 func Validate(task *Task, name string, plan io.Reader) (value float64, err error) {
 	file, err := source.Read(name, plan, maxPlanMiB)
 	if err != nil {

@@ -24,9 +24,9 @@ func Widths(ctx context.Context, task *Task, options Options) ([]GoalWidth, sear
 	}
 	b, release := budget.Within(ctx, options.TimeLimit, options.MemoryLimit)
 	defer release()
-	g, err := ground.Ground(task.model, true, b)
+	g := ground.Ground(task.model, true, b)
 	if g == nil {
-		return nil, search.Stop(b.Stop().String()), err
+		return nil, search.Stop(b.Stop().String()), nil
 	}
 	var possible [][]groundtask.Literal
 	for _, goal := range g.Goals {

@@ -17,15 +17,12 @@ func TestWidthsAgreeWithNaiveIW(t *testing.T) {
 	const most = 3
 	counts := map[int]int{}
 	for seed := range uint64(120) {
-		read, _ := randomTask(t, seed)
+		read := randomTask(t, tasktest.Generate, seed).Task
 		m, err := tasktest.GenerateModel(seed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		g, err := ground.Ground(m, true, budget.New(0))
-		if err != nil {
-			t.Fatal(err)
-		}
+		g := ground.Ground(m, true, budget.New(0))
 		want := make([]pddl.GoalWidth, len(g.Goals))
 		for width := most; width >= 0; width-- {
 			met := naiveIW(g, width)

@@ -18,6 +18,7 @@ type builder struct {
 // A draft is an operator in the making. Its slices are reused.
 type draft struct {
 	pre, effects []task.Literal
+	updates      []uint32
 	cost         int64
 	conditionals []conditional
 	literals     int // in the conditionals, as instantiated
@@ -25,6 +26,7 @@ type draft struct {
 
 type conditional struct {
 	when, then []task.Literal
+	updates    []uint32
 	cost       int64
 }
 
@@ -47,15 +49,19 @@ func (b *builder) reserve(operators, pre, effects int) {
 }
 
 func (d *draft) reset() *draft {
-	d.pre, d.effects, d.cost, d.conditionals, d.literals = d.pre[:0], d.effects[:0], 0, d.conditionals[:0], 0
+	*d = draft{pre: d.pre[:0], effects: d.effects[:0], updates: d.updates[:0], conditionals: d.conditionals[:0]}
 	return d
 }
 
 func (d *draft) addConditional() *conditional {
 	d.conditionals = slices.Grow(d.conditionals, 1)[:len(d.conditionals)+1]
 	c := &d.conditionals[len(d.conditionals)-1]
-	c.when, c.then, c.cost = c.when[:0], c.then[:0], 0
+	c.clear()
 	return c
+}
+
+func (c *conditional) clear() {
+	c.when, c.then, c.updates, c.cost = c.when[:0], c.then[:0], c.updates[:0], 0
 }
 
 func (d *draft) dropConditional() { d.conditionals = d.conditionals[:len(d.conditionals)-1] }
@@ -120,17 +126,17 @@ func (b *builder) addOperator(sum func(a, b int64) int64) bool {
 		c := &d.conditionals[i]
 		if len(c.when) > 0 {
 			if c.when = without(sorted(c.when), d.pre); contradicts(c.when) || slices.ContainsFunc(c.when, isDenied) {
-				c.when, c.then, c.cost = c.when[:0], c.then[:0], 0
+				c.clear()
 			}
 		}
 		if len(c.when) == 0 {
-			d.effects, d.cost = append(d.effects, c.then...), sum(d.cost, c.cost)
-			c.then, c.cost = c.then[:0], 0
+			d.effects, d.updates, d.cost = append(d.effects, c.then...), append(d.updates, c.updates...), sum(d.cost, c.cost)
+			c.clear()
 		}
 	}
 	d.effects = withoutOverridden(sorted(d.effects))
 
-	literals := len(d.pre) + len(d.effects)
+	literals := len(d.pre) + len(d.effects) + len(d.updates)
 	for i := range d.conditionals {
 		c := &d.conditionals[i]
 		if len(c.when) == 0 {
@@ -138,16 +144,22 @@ func (b *builder) addOperator(sum func(a, b int64) int64) bool {
 		}
 		// Whatever else happens to an atom that is always added, it ends up true.
 		c.then = slices.DeleteFunc(withoutOverridden(sorted(c.then)), func(l task.Literal) bool { return contains(d.effects, task.True(l.Atom())) })
-		if len(c.then) > 0 || c.cost != 0 {
+		if len(c.then) > 0 || len(c.updates) > 0 || c.cost != 0 {
 			t.When.Append(c.when...)
 			t.Then.Append(c.then...)
 			t.Surcharge = append(t.Surcharge, c.cost)
-			literals += len(c.when) + len(c.then) + entryBytes/literalBytes
+			if t.Numbers != nil {
+				t.Numbers.Sometimes.Append(c.updates...)
+			}
+			literals += len(c.when) + len(c.then) + len(c.updates) + entryBytes/literalBytes
 		}
 	}
 	t.Pre.Append(d.pre...)
 	t.Effects.Append(without(d.effects, d.pre)...)
 	t.Cost = append(t.Cost, d.cost)
+	if t.Numbers != nil {
+		t.Numbers.Always.Append(d.updates...)
+	}
 	t.FirstConditional = append(t.FirstConditional, uint32(t.When.Len()))
 	b.memory.Charge(entryBytes + literalBytes*literals)
 	return true

@@ -9,10 +9,14 @@ import (
 
 // A condition is a formula whose negations have been pushed down to the atoms.
 type condition struct {
-	// connective is And, Or, Exists, ForAll, Holds or Equal.
+	// connective is And, Or, Exists, ForAll, Holds, Equal or Compare.
 	connective model.Connective
 	negated    bool
-	atom       model.Atom
+	// atom has, for Compare, just the terms that the inequality reads.
+	atom model.Atom
+	// given is how many of the first atoms of the predicate are known to stay true.
+	given      int
+	inequality *inequality
 	parts      []condition
 	quantifier *quantifier
 }
@@ -39,6 +43,8 @@ func (g *grounder) normalise(f *model.Formula, negated bool) condition {
 	case model.Holds, model.Equal:
 		c.atom, c.negated = f.Atom, negated
 		return c
+	case model.Compare:
+		return g.comparison(f.Comparison, negated)
 	case model.Not:
 		return g.normalise(&f.Parts[0], !negated)
 	case model.Imply:

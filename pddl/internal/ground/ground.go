@@ -5,7 +5,7 @@
 //  1. Find the atoms and actions that can be reached if nothing is ever deleted, by
 //     indexed joins (schema.go; Helmert, AIJ 2009).
 //  2. Instantiate them. A disjunction becomes a derived atom, so no formula is
-//     multiplied out (instantiate.go).
+//     multiplied out (instantiate.go). So does a comparison of numbers (comparison.go).
 //  3. Guess mutex groups from the actions, and prove them on the operators
 //     (invariant.go, mutex.go).
 //  4. Drop what is constant, unreachable or irrelevant, and number the rest by
@@ -13,6 +13,7 @@
 package ground
 
 import (
+	"cmp"
 	"math/big"
 
 	"github.com/fathom/fathom/internal/budget"
@@ -32,10 +33,11 @@ type Result struct {
 	// Named lists the derived atoms that are facts of the model, not disjunctions.
 	Named []task.Atom
 
-	// Unit is the value of a cost of 1. Rounded says that costs had too many digits
-	// to be whole in any unit, and were rounded down.
-	Unit    *big.Rat
-	Rounded bool
+	// A plan's value is Base, and Unit for each 1 that it costs; a metric to maximise
+	// has a negative Unit. Rounded says that costs had too many digits to be whole in any
+	// unit, and were rounded down.
+	Base, Unit *big.Rat
+	Rounded    bool
 
 	origins   []origin    // by operator
 	rawAtoms  []task.Atom // by basic atom, its number before simplify
@@ -66,10 +68,13 @@ type grounder struct {
 	changing  []bool           // by predicate: is it derived, or in an effect?
 	domains   []*join.Domain   // by type, made on demand
 	rules     []join.Rule
+	functions []function
 
 	actions     []actionSchema
 	derivations []derivationSchema
 	goals       []goalSchema
+	// metricDefined must hold at the end of a plan, beside the goal.
+	metricDefined condition
 
 	firstAtom []task.Atom // by changing predicate; its tuples follow in order
 	named     int         // the atoms below this are tuples of relations
@@ -79,10 +84,10 @@ type grounder struct {
 const mostBytes = 48 << 30
 
 // Ground grounds a task. With keepIrrelevant it keeps what cannot help to reach the
-// goal. It returns nil if b stops it, and an error for a negative cost.
-func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, error) {
+// goal. It returns nil if b stops it.
+func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) *Result {
 	stages := b.Split(mostBytes)
-	result, err := runStages(m, keepIrrelevant, stages)
+	result := runStages(m, keepIrrelevant, stages)
 	b.Halt(stages.Stop())
 	stages.Close()
 	if result != nil {
@@ -90,49 +95,45 @@ func Ground(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, erro
 			b.Hold(relation.Bytes())
 		}
 	}
-	return result, err
+	return result
 }
 
-func runStages(m *model.Task, keepIrrelevant bool, b *budget.Budget) (*Result, error) {
+func runStages(m *model.Task, keepIrrelevant bool, b *budget.Budget) *Result {
 	g := newGrounder(m, b)
 	if g.compile(); b.Stopped() {
-		return nil, nil
+		return nil
 	}
 	if join.Saturate(g.rules, g.relations, b); b.Stopped() {
-		return nil, nil
+		return nil
 	}
-	raw, err := g.instantiate()
+	raw := g.instantiate()
 	if b.Stopped() {
-		return nil, nil // once stopped, it may price an action that never applies
-	}
-	if err != nil {
-		return nil, err
+		return nil
 	}
 	if !keepIrrelevant {
-		if why := g.explainGoals(raw.Goals); why != "" {
-			return &Result{Unsolvable: why}, nil
+		if why := cmp.Or(g.explainGoals(raw.Goals), raw.Unsolvable); why != "" {
+			return &Result{Unsolvable: why}
 		}
 	}
 	var impossible []bool
 	if raw.Mutexes, impossible = proveMutexes(raw.Task, g.guessGroups(), b); b.Stopped() {
-		return nil, nil
+		return nil
 	}
 	exclusive := g.explainExclusiveGoals(raw)
 	result := simplify(raw, impossible, keepIrrelevant, b)
 	if b.Stopped() {
-		return nil, nil
+		return nil
 	}
-	if result.Unsolvable = g.explainGoals(result.Goals); result.Unsolvable == "" {
-		result.Unsolvable = exclusive
-	}
+	result.Unsolvable = cmp.Or(g.explainGoals(result.Goals), exclusive, result.Unsolvable)
 	if result.Twins = g.findTwins(result); b.Stopped() {
-		return nil, nil
+		return nil
 	}
-	return result, nil
+	return result
 }
 
 func newGrounder(m *model.Task, b *budget.Budget) *grounder {
-	g := &grounder{model: m, budget: b, changing: make([]bool, len(m.Predicates)), domains: make([]*join.Domain, len(m.Types))}
+	functions, m := readFunctions(m, b)
+	g := &grounder{model: m, functions: functions, budget: b, changing: make([]bool, len(m.Predicates)), domains: make([]*join.Domain, len(m.Types))}
 	for i, predicate := range m.Predicates {
 		g.relations = append(g.relations, join.NewRelation(predicate.Arity, b))
 		g.changing[i] = predicate.Derived

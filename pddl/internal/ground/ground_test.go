@@ -25,9 +25,9 @@ func read(t *testing.T, domain, problem string) *model.Task {
 // groundInLittleMemory fails where the grounder enumerates what it should not.
 func groundInLittleMemory(t *testing.T, domain, problem string) *ground.Result {
 	t.Helper()
-	result, err := ground.Ground(read(t, domain, problem), false, budget.New(4<<20))
+	result := ground.Ground(read(t, domain, problem), false, budget.New(4<<20))
 	if result == nil {
-		t.Fatalf("no result; the error is %v", err)
+		t.Fatal("grounding ran out of memory")
 	}
 	return result
 }
@@ -115,12 +115,5 @@ func TestCostsBecomeWholeUnits(t *testing.T) {
 		if got.Unit.RatString() != test.unit || !slices.Equal(got.Cost, test.costs) || got.Rounded != test.rounded {
 			t.Errorf("%+v: got %v units of %v, rounded: %v", test, got.Cost, got.Unit, got.Rounded)
 		}
-	}
-}
-
-func TestANegativeCostIsBlamedOnItsValue(t *testing.T) {
-	_, err := ground.Ground(read(t, shop, shopping("1", "-2")), false, budget.New(0))
-	if want := "problem.pddl:1:59: this makes an action cost -2,"; err == nil || !strings.HasPrefix(err.Error(), want) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -17,11 +17,11 @@ const mostPairedAtoms = 4096
 // A state of a plan can be reached from the start and can reach the goal. So can each
 // pair in it, even by the weaker test that looks at only two literals at a time. The
 // passes forward and backward take turns, each building on the other, for about as
-// many nanoseconds as effort gives. Tasks with conditional effects or derived
-// atoms are left as they are.
+// many nanoseconds as effort gives. Tasks with conditional effects, derived
+// atoms or numbers are left as they are.
 func (r *Result) PrunePairs(effort int, b *budget.Budget) {
 	t := r.Task
-	if t.When.Len() > 0 || t.Atoms > t.Basic || t.Atoms > mostPairedAtoms || t.Atoms == 0 || int64(t.Atoms*t.Atoms) > b.Left()/4 {
+	if t.Numbers != nil || t.When.Len() > 0 || t.Atoms > t.Basic || t.Atoms > mostPairedAtoms || t.Atoms == 0 || int64(t.Atoms*t.Atoms) > b.Left()/4 {
 		return
 	}
 	p := &pairFinder{Task: t, budget: b, effort: effort, useless: make([]bool, t.Operators()), words: (2*t.Atoms + 63) / 64}

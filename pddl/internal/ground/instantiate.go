@@ -2,10 +2,12 @@ package ground
 
 import (
 	"encoding/binary"
+	"math/big"
 	"slices"
 
 	"github.com/fathom/fathom/pddl/internal/join"
 	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/number"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -25,7 +27,14 @@ type instantiator struct {
 	ends         []int
 	// disjunctions finds the derived atom for a list of alternatives.
 	disjunctions map[string]task.Atom
-	key          []byte
+	// comparisons and updates find theirs by what they say.
+	comparisons map[string]task.Atom
+	updates     map[string]uint32
+	key         []byte
+
+	// costs is the part of the metric that additions pay for, and everyStep what total-time asks of each operator.
+	costs     *number.Expression
+	everyStep groundUpdate
 
 	// scratchCharged is the most bytes that the stack and the draft have needed.
 	scratchCharged int
@@ -37,8 +46,11 @@ type instance struct {
 	possible bool
 }
 
-func (g *grounder) instantiate() (*Result, error) {
-	in := &instantiator{grounder: g, builder: newBuilder(g.budget), prices: newPrices(g.model, g.budget), disjunctions: map[string]task.Atom{}}
+func (g *grounder) instantiate() *Result {
+	in := &instantiator{
+		grounder: g, builder: newBuilder(g.budget), prices: newPrices(g.budget),
+		disjunctions: map[string]task.Atom{}, comparisons: map[string]task.Atom{}, updates: map[string]uint32{},
+	}
 	t := in.task
 	result := &Result{Task: t}
 	g.firstAtom = make([]task.Atom, len(g.relations))
@@ -65,6 +77,7 @@ func (g *grounder) instantiate() (*Result, error) {
 		}
 	}
 	t.Init = sorted(t.Init)
+	t.Numbers = &task.Numbers{Values: in.findVariables(), Comparisons: make([]*task.Comparison, t.Atoms-t.Basic)}
 
 	in.enter(g.domainsOf(g.model.Goal.Variables))
 	for i := range g.goals {
@@ -73,7 +86,10 @@ func (g *grounder) instantiate() (*Result, error) {
 		result.Goals = append(result.Goals, Goal{Formula: g.goals[i].formula, Possible: possible, Condition: literals})
 		t.Goal = append(t.Goal, literals...)
 	}
-	t.Goal = sorted(t.Goal)
+	goal, isDefined := in.conjoin(&g.metricDefined, t.Goal)
+	if t.Goal, result.Base = sorted(goal), in.splitMetric(); !isDefined || result.Base == nil {
+		result.Unsolvable = undefinedMetric
+	}
 	for i := range g.derivations {
 		in.derivation(&g.derivations[i])
 	}
@@ -82,7 +98,7 @@ func (g *grounder) instantiate() (*Result, error) {
 		operators += a.instances.Len()
 	}
 	if g.budget.Stopped() {
-		return nil, nil
+		return nil
 	}
 	in.reserve(operators, 0, 0)
 	result.origins = make([]origin, 0, operators)
@@ -97,9 +113,14 @@ func (g *grounder) instantiate() (*Result, error) {
 			}
 		}
 	}
-	result.Unit, result.Rounded = in.settle(t)
-	return result, in.fault
+	t.Numbers.Grains = findGrains(t.Numbers)
+	if result.Unit, result.Rounded = in.settle(t); g.model.Metric.Maximize && result.Base != nil {
+		result.Base, result.Unit = new(big.Rat).Neg(result.Base), new(big.Rat).Neg(result.Unit)
+	}
+	return result
 }
+
+const undefinedMetric = "the metric never has a value"
 
 func (in *instantiator) enter(domains []*join.Domain) {
 	in.domains, in.binding = domains, make([]model.Object, len(domains))
@@ -131,7 +152,7 @@ func (in *instantiator) operator(a *actionSchema) bool {
 	if o.pre, possible = in.conjoin(&a.precondition, o.pre); !possible {
 		return false
 	}
-	o.cost = in.basePrice()
+	o.cost, o.updates = in.everyStep.price, append(o.updates, in.everyStep.updates...)
 	for i := range a.effects {
 		if e := &a.effects[i]; len(e.ForAll) == 0 {
 			possible = in.effect(e, o)
@@ -151,6 +172,9 @@ func (in *instantiator) operator(a *actionSchema) bool {
 
 // effect adds an effect to an operator, and reports whether that can still apply.
 func (in *instantiator) effect(e *effectSchema, o *draft) (possible bool) {
+	if o.pre, possible = in.conjoin(&e.decided, o.pre); !possible {
+		return false
+	}
 	c := o.addConditional()
 	if c.when, possible = in.conjoin(&e.when, c.when); !possible {
 		o.dropConditional()
@@ -167,16 +191,22 @@ func (in *instantiator) effect(e *effectSchema, o *draft) (possible bool) {
 			c.then = append(c.then, task.True(deleted).Not())
 		}
 	}
-	o.literals += len(c.when) + len(c.then)
-	if c.cost, possible = in.priceOf(e.Costs, in.binding); possible {
+	var room [8]task.Literal
+	guards, defined := in.conjoin(&e.defined, room[:0])
+	defined = defined && in.addUpdates(e, c)
+	if o.literals += len(c.when) + len(c.then) + len(c.updates); defined && len(guards) == 0 {
 		return true
 	}
-	// The cost is undefined, so the operator applies only where the effect does not fire.
+	// The operator applies only where the effect does not fire, or its updates are defined.
 	first := len(in.ends)
 	for _, l := range c.when {
 		in.pushAlternative([]task.Literal{l.Not()})
 	}
-	o.dropConditional()
+	if defined {
+		in.pushAlternative(guards)
+	} else {
+		o.dropConditional()
+	}
 	o.pre, possible = in.closeDisjunction(first, o.pre)
 	return possible
 }
@@ -212,7 +242,7 @@ func (in *instantiator) conjoin(c *condition, literals []task.Literal) (_ []task
 		return literals, (c.atom.Terms[0].Under(in.binding) == c.atom.Terms[1].Under(in.binding)) != c.negated
 	case model.Holds:
 		atom, reached := in.atomOf(c.atom, in.binding)
-		if !reached || !in.changing[c.atom.Predicate] {
+		if !reached || !in.changing[c.atom.Predicate] || c.given > 0 && int(atom-in.firstAtom[c.atom.Predicate]) < c.given {
 			return literals, reached != c.negated
 		}
 		if c.negated {
@@ -228,6 +258,9 @@ func (in *instantiator) conjoin(c *condition, literals []task.Literal) (_ []task
 		return literals, true
 	case model.Or:
 		return in.disjunction(c, literals)
+	case model.Compare:
+		known := c.inequality.memo.recall(in, func() instance { return in.compare(c.inequality) })
+		return append(literals, known.literals...), known.possible
 	default:
 		known := in.quantified(c)
 		return append(literals, known.literals...), known.possible
@@ -352,12 +385,17 @@ func (in *instantiator) atomFor(first int) task.Atom {
 		in.dropAlternatives(first)
 		return atom
 	}
-	atom = task.Atom(in.task.Atoms)
-	in.task.Atoms++
+	atom = in.newAtom()
 	in.disjunctions[string(in.key)] = atom
 	in.budget.Hold(128 + len(in.key))
 	in.addRules(atom, first)
 	return atom
+}
+
+func (in *instantiator) newAtom() task.Atom {
+	t := in.task
+	t.Atoms, t.Numbers.Comparisons = t.Atoms+1, append(t.Numbers.Comparisons, nil)
+	return task.Atom(t.Atoms - 1)
 }
 
 // addRules takes the alternatives from first on off the stack, as rules for an atom.

@@ -25,8 +25,8 @@ func TestLimitsStopAnExplosion(t *testing.T) {
 			expectStop := func(timeLimit time.Duration, memoryLimit int64, want budget.Stop) {
 				b, release := budget.Within(t.Context(), timeLimit, memoryLimit)
 				defer release()
-				if result, err := ground.Ground(m, false, b); result != nil || err != nil || b.Stop() != want || b.Used() != 0 {
-					t.Errorf("got the stop %q and the error %v, with %d bytes held; want the stop %q", b.Stop(), err, b.Used(), want)
+				if result := ground.Ground(m, false, b); result != nil || b.Stop() != want || b.Used() != 0 {
+					t.Errorf("got the stop %q, with %d bytes held; want the stop %q", b.Stop(), b.Used(), want)
 				}
 			}
 			var before, after runtime.MemStats

@@ -21,10 +21,7 @@ func TestProvedMutexesHoldInEveryState(t *testing.T) {
 		g := newGrounder(m, budget.New(0))
 		g.compile()
 		join.Saturate(g.rules, g.relations, g.budget)
-		raw, err := g.instantiate()
-		if err != nil {
-			t.Fatal(err)
-		}
+		raw := g.instantiate()
 		guessed := g.guessGroups()
 		for a := range task.Atom(raw.Basic) {
 			for b := range a {

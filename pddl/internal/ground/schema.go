@@ -18,6 +18,10 @@ type effectSchema struct {
 	*model.Effect
 	when   condition
 	forAll quantifier
+
+	updates []updateSchema
+	// The action applies only where decided holds and, if the effect fires, defined.
+	decided, defined condition
 }
 
 type derivationSchema struct {
@@ -59,6 +63,7 @@ func (g *grounder) compile() {
 		g.addRules(&d.body, d.domains, head)
 	}
 	g.compileGoal(&g.model.Goal.Formula)
+	g.metricDefined.parts = g.guards(&g.model.Metric.Expression, nil)
 }
 
 func (g *grounder) compileGoal(f *model.Formula) {
@@ -81,6 +86,8 @@ func (g *grounder) compileAction(action *model.Action) actionSchema {
 	for i := range action.Effects {
 		e := effectSchema{Effect: &action.Effects[i], when: g.normalise(&action.Effects[i].When, false)}
 		e.forAll = quantifier{variables: e.ForAll, filter: g.necessary(&e.when, false, nil)}
+		e.updates, e.defined = g.compileUpdates(e.Effect)
+		e.decided = g.decided(&e.When)
 		a.effects = append(a.effects, e)
 
 		var adds []join.Literal

@@ -11,13 +11,15 @@ import (
 //
 // A literal that the relaxation cannot reach never holds, so its opposite always
 // does. And an operator that makes no literal true that the goal depends on can be
-// left out of any plan: the rest still applies, and costs no more.
+// left out of any plan: the rest still applies, and costs no more. For numbers and
+// rewards, see numberSimplifier.
 type simplifier struct {
 	*task.Rules
 	reachable []bool // by literal
 	dropped   []bool // by operator
 	needed    []bool // by literal
 	number    []task.Atom
+	numbers   *numberSimplifier
 	builder
 }
 
@@ -25,16 +27,19 @@ type simplifier struct {
 const noAtom = ^task.Atom(0)
 
 func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Budget) *Result {
-	s := &simplifier{Rules: task.NewRules(raw.Task), dropped: impossible, builder: newBuilder(b)}
+	s := &simplifier{Rules: task.NewRules(raw.Task), dropped: impossible, numbers: newNumberSimplifier(raw.Task), builder: newBuilder(b)}
 	s.findReachable()
 	if b.Stopped() {
 		return nil
 	}
 	if keepIrrelevant {
 		s.needed = slices.Repeat([]bool{true}, 2*s.Atoms)
+		s.numbers.isNeeded = slices.Repeat([]bool{true}, len(s.Numbers.Values))
+		s.numbers.isNeeded[stepsVariable] = len(s.numbers.updates.At(stepsVariable)) > 0
 	} else {
 		s.findRelevant()
 	}
+	s.task.Numbers = s.numbers.renumber()
 	s.numberAtoms()
 
 	result := *raw
@@ -48,6 +53,9 @@ func simplify(raw *Result, impossible []bool, keepIrrelevant bool, b *budget.Bud
 	s.task.Init, s.task.Goal = s.keptOf(s.Init), sorted(s.translate(s.Goal, nil))
 	for _, goal := range raw.Goals {
 		result.Goals = append(result.Goals, Goal{goal.Formula, goal.Possible && s.canHold(goal.Condition), sorted(s.translate(goal.Condition, nil))})
+	}
+	if !s.canHold(s.Goal) {
+		result.Unsolvable = undefinedMetric // unless one of the goals is to blame
 	}
 	for group := range uint32(s.Mutexes.Len()) {
 		if atoms := s.keptOf(s.Mutexes.At(group)); len(atoms) > 1 {
@@ -116,6 +124,7 @@ func (s *simplifier) findRelevant() {
 		}
 		useful[operator] = true
 		need(s.Pre.At(operator), 0)
+		s.numbers.needClashing(operator)
 		// A plan may depend on an effect firing, or on its not firing.
 		for effect, end := s.Conditionals(operator); effect < end; effect++ {
 			if s.canHold(s.When.At(effect)) {
@@ -124,8 +133,13 @@ func (s *simplifier) findRelevant() {
 			}
 		}
 	}
-	for ; len(agenda) > 0; agenda = agenda[1:] {
+	s.numbers.useRewarding(use)
+	for s.numbers.follow(use); len(agenda) > 0; s.numbers.follow(use) {
 		l := agenda[0]
+		agenda = agenda[1:]
+		if comparison := s.Comparison(l); comparison != nil {
+			comparison.Excess.EachVariable(s.numbers.need)
+		}
 		for _, rule := range s.Of.At(l.Atom()) {
 			if s.canHold(s.Body.At(rule)) {
 				need(s.Body.At(rule), l&1)
@@ -197,7 +211,14 @@ func (s *simplifier) numberAtoms() {
 	}
 	t.Variables, t.Basic = append(t.Variables, task.Atom(t.Atoms)), t.Atoms
 	for atom := s.Basic; atom < s.Atoms; atom++ {
-		take(task.Atom(atom))
+		if take(task.Atom(atom)); t.Numbers == nil || s.number[atom] == noAtom {
+			continue
+		}
+		comparison := s.Comparison(task.True(task.Atom(atom)))
+		if comparison != nil {
+			comparison = &task.Comparison{Excess: s.numbers.rename(comparison.Excess), Strict: comparison.Strict}
+		}
+		t.Numbers.Comparisons = append(t.Numbers.Comparisons, comparison)
 	}
 }
 
@@ -224,10 +245,12 @@ func (s *simplifier) translate(literals, to []task.Literal) []task.Literal {
 func (s *simplifier) copyOperator(operator uint32) bool {
 	d := s.draft.reset()
 	d.pre, d.effects, d.cost = s.translate(s.Pre.At(operator), d.pre), s.translate(s.Effects.At(operator), d.effects), s.Cost[operator]
+	d.updates = s.numbers.translate(s.Numbers.Always.At(operator), d.updates)
 	for effect, end := s.Conditionals(operator); effect < end; effect++ {
 		if s.canHold(s.When.At(effect)) {
 			c := d.addConditional()
 			c.when, c.then, c.cost = s.translate(s.When.At(effect), c.when), s.translate(s.Then.At(effect), c.then), s.Surcharge[effect]
+			c.updates = s.numbers.translate(s.Numbers.Sometimes.At(effect), c.updates)
 		}
 	}
 	return s.addOperator(func(a, b int64) int64 { return a + b })

@@ -120,7 +120,7 @@ func (g *grounder) twinClasses() [][]model.Object {
 	return slices.DeleteFunc(classes, func(class []model.Object) bool { return len(class) < 2 })
 }
 
-// namedObjects marks the objects that actions, rules and compound goals name.
+// namedObjects marks the objects that actions, rules, compound goals and the metric name.
 func (g *grounder) namedObjects() []bool {
 	named := make([]bool, len(g.model.Objects))
 	mark := func(terms []model.Term) {
@@ -137,18 +137,16 @@ func (g *grounder) namedObjects() []bool {
 			markCondition(&c.parts[i])
 		}
 	}
-	var markCosts func(costs []model.Expression)
-	markCosts = func(costs []model.Expression) {
-		for _, e := range costs {
-			mark(e.Terms)
-			markCosts(e.Operands)
-		}
-	}
+	markLeaf := func(leaf *model.Expression) { mark(leaf.Terms) }
+	eachLeaf(&g.model.Metric.Expression, markLeaf)
 	for _, a := range g.actions {
 		markCondition(&a.precondition)
 		for _, e := range a.effects {
 			markCondition(&e.when)
-			markCosts(e.Costs)
+			for _, update := range e.Updates {
+				mark(update.Target.Terms)
+				eachLeaf(&update.Amount, markLeaf)
+			}
 			for _, atom := range slices.Concat(e.Adds, e.Deletes) {
 				mark(atom.Terms)
 			}
@@ -165,8 +163,12 @@ func (g *grounder) namedObjects() []bool {
 	return named
 }
 
-// findTwins describes the twins in terms of the finished task.
+// findTwins describes the twins in terms of the finished task. One with numbers has
+// none, since roles do not cover a state's values.
 func (g *grounder) findTwins(result *Result) (twins task.Twins) {
+	if result.Numbers != nil {
+		return twins
+	}
 	memberOf := make([]uint32, len(g.model.Objects)) // plus one
 	classes := g.twinClasses()
 	for i, class := range classes {

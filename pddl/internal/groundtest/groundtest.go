@@ -68,11 +68,7 @@ func Cases(t *testing.T) (cases []*Case) {
 	}
 	for i, m := range all {
 		name := fmt.Sprintf("%s(%d)", [...]string{"Generate", "GenerateTwins"}[i%2], i/2)
-		result, err := ground.Ground(m, false, budget.New(0))
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
-		if result.Unsolvable == "" {
+		if result := ground.Ground(m, false, budget.New(0)); result.Unsolvable == "" {
 			cases = append(cases, newCase(name, result))
 		}
 	}

@@ -1,6 +1,7 @@
 package heuristic
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
@@ -16,6 +17,10 @@ import (
 // precondition, its supporter. After a cut, only the costs that fall are repaired.
 // A cut is all actions into the goal zone, without a pass to see which of them can
 // be reached around it (Lauer and Fickert, HSDIP 2020).
+//
+// With slopes, a push that must be repeated m times to meet a test costs m times as much
+// in a cut, and loses an m-th of the price (Kuroiwa et al., JAIR 2022). A plan may mix
+// the pushes of a test, so m is not rounded up; it is at least 1.
 type LMCut struct {
 	*Relaxed
 	work      *int64
@@ -26,10 +31,12 @@ type LMCut struct {
 	cost           []int64 // by fact; the last is the supporter of actions that need nothing
 	inZone         []bool
 	zone           []task.Literal
-	inCut          []bool
+	repeats        []float64 // by action, the fewest with which it enters the zone; 0 outside the cut
 	cut            []uint32
 	queue          RadixQueue
 	reader         FactReader
+	// fine is how many of the costs here make one of the task's, so that they can be divided.
+	fine int64
 }
 
 type cutAction struct {
@@ -38,28 +45,37 @@ type cutAction struct {
 	supporter task.Literal
 }
 
+// finestCost is about what the dearest operator of a numeric task is scaled up to.
+const finestCost = 1 << 24
+
 // NewLMCut returns the bound. Its evaluations add about their nanoseconds to work.
 func NewLMCut(r *Relaxed, work *int64, b *budget.Budget) *LMCut {
 	x := r.Relaxation
 	h := &LMCut{
 		Relaxed: r, work: work, budget: b, achievers: x.Add.Invert(x.Facts),
-		actions: make([]cutAction, x.Actions()), fresh: make([]cutAction, x.Actions()), inCut: make([]bool, x.Actions()),
+		actions: make([]cutAction, x.Actions()), fresh: make([]cutAction, x.Actions()), repeats: make([]float64, x.Actions()),
 		cost: make([]int64, x.Facts+1), inZone: make([]bool, x.Facts+1),
+	}
+	if h.fine = 1; x.Slopes != nil && len(r.Cost) > 0 {
+		h.fine = max(finestCost/max(slices.Max(r.Cost), 1), 1)
 	}
 	for action := range x.Actions() {
 		h.fresh[action] = cutAction{missing: int32(len(x.Pre.At(action))), supporter: task.Literal(x.Facts)}
 		if action < r.Operators() {
-			h.fresh[action].cost = r.Cost[action]
+			h.fresh[action].cost = r.Cost[action] * h.fine
 		}
 	}
 	return h
 }
 
 // Bytes returns about the memory that h holds.
-func (h *LMCut) Bytes() int { return 33*len(h.actions) + 32*len(h.cost) + h.achievers.Bytes() }
+func (h *LMCut) Bytes() int { return 40*len(h.actions) + 32*len(h.cost) + h.achievers.Bytes() }
 
 // Evaluate returns the bound for s, or DeadEnd.
 func (h *LMCut) Evaluate(s task.State) (bound int64) {
+	if h.IsVoid(s) {
+		return DeadEnd
+	}
 	h.explore(s)
 	// One evaluation can outlast a limit. The cuts so far are a bound too.
 	for len(h.Goal) > 0 && !h.budget.Stopped() {
@@ -74,7 +90,7 @@ func (h *LMCut) Evaluate(s task.State) (bound int64) {
 		bound += price
 		h.discount(price)
 	}
-	return bound
+	return (bound + h.fine - 1) / h.fine // plans cost whole units
 }
 
 func (h *LMCut) dearest(facts []task.Literal) task.Literal {
@@ -97,7 +113,7 @@ func (h *LMCut) explore(s task.State) {
 	h.queue.Reset()
 	h.lower(h.reader.Read(h.Relaxed, s), 0)
 	for _, action := range h.unguarded {
-		h.lower(x.Add.At(action), h.actions[action].cost)
+		h.fire(action, 0)
 	}
 	work := len(h.actions) + len(h.cost)
 	for !h.queue.Empty() {
@@ -111,11 +127,42 @@ func (h *LMCut) explore(s task.State) {
 			a := &h.actions[action]
 			if a.missing--; a.missing == 0 {
 				a.supporter = task.Literal(fact)
-				h.lower(x.Add.At(action), cost+a.cost)
+				h.fire(action, cost)
 			}
 		}
 	}
 	*h.work += int64(work)
+}
+
+// fire lowers the costs of what an action achieves, given that of its supporter.
+func (h *LMCut) fire(action uint32, support int64) {
+	x, cost := h.Relaxation, h.actions[action].cost
+	if h.lower(x.Add.At(action), support+cost); x.Slopes == nil {
+		return
+	}
+	for _, i := range x.PushesOf.At(action) {
+		failing := h.reader.Failing[x.Pushes[i].Slope]
+		for _, test := range failing {
+			h.lower([]task.Literal{x.Tests[test].Fact}, support+times(h.repeatsOf(&x.Pushes[i], test), cost))
+		}
+		*h.work += int64(5 + 12*len(failing))
+	}
+}
+
+// repeatsOf returns a number of repeats that is no more than a push needs to meet a test alone.
+func (h *LMCut) repeatsOf(push *task.Push, test uint32) float64 {
+	if push.Rate == 0 {
+		return 1
+	}
+	return max(h.reader.Gaps[test]/push.Rate*(1-slop), 1)
+}
+
+// times returns no more than the cost of some repeats.
+func times(repeats float64, cost int64) int64 {
+	if repeats == 1 {
+		return cost
+	}
+	return max(int64(min(repeats*float64(cost), 1<<50)), cost)
 }
 
 func (h *LMCut) lower(facts []task.Literal, cost int64) {
@@ -137,25 +184,25 @@ func (h *LMCut) findCut(goal task.Literal) (price int64) {
 		achievers := h.achievers.At(uint32(h.zone[i]))
 		work += 10 + 6*len(achievers)
 		for _, action := range achievers {
-			switch a := &h.actions[action]; {
-			case a.missing > 0 || h.inZone[a.supporter] || h.inCut[action]:
-			case a.cost == 0:
-				h.inZone[a.supporter] = true
-				h.zone = append(h.zone, a.supporter)
-			default:
-				h.inCut[action] = true
-				h.cut = append(h.cut, action)
+			h.enter(action, 1)
+		}
+		if x := h.Relaxation; x.Slopes != nil && int(h.zone[i]) < x.Facts && x.TestOf[h.zone[i]] != 0 {
+			test := x.TestOf[h.zone[i]] - 1
+			for _, push := range x.Pushers.At(x.Tests[test].Slope) {
+				h.enter(x.Pushes[push].Action, h.repeatsOf(&x.Pushes[push], test))
+				work += 12
 			}
 		}
 	}
 	price = DeadEnd
 	h.cut = slices.DeleteFunc(h.cut, func(action uint32) bool {
-		h.inCut[action] = false
 		a := &h.actions[action]
-		if !h.inZone[a.supporter] {
-			price = min(price, a.cost)
+		if h.inZone[a.supporter] {
+			h.repeats[action] = 0
+			return true
 		}
-		return h.inZone[a.supporter]
+		price = min(price, times(h.repeats[action], a.cost))
+		return false
 	})
 	for _, fact := range h.zone {
 		h.inZone[fact] = false
@@ -164,11 +211,29 @@ func (h *LMCut) findCut(goal task.Literal) (price int64) {
 	return price
 }
 
+// enter notes that so many repeats of an action lead into the zone.
+func (h *LMCut) enter(action uint32, repeats float64) {
+	switch a := &h.actions[action]; {
+	case a.missing > 0 || h.inZone[a.supporter]:
+	case a.cost == 0:
+		h.inZone[a.supporter] = true
+		h.zone = append(h.zone, a.supporter)
+	case h.repeats[action] == 0:
+		h.repeats[action], h.cut = repeats, append(h.cut, action)
+	default:
+		h.repeats[action] = min(h.repeats[action], repeats)
+	}
+}
+
 // discount takes a price off the actions of the cut, and repairs h-max.
 func (h *LMCut) discount(price int64) {
 	h.queue.Reset()
 	for _, action := range h.cut {
-		h.actions[action].cost -= price
+		a, share := &h.actions[action], price
+		if repeats := h.repeats[action]; repeats != 1 {
+			share = min(int64(math.Ceil(float64(price)/repeats)), a.cost)
+		}
+		a.cost, h.repeats[action] = a.cost-share, 0
 		h.repair(action)
 	}
 	work := 20 * len(h.cut)
@@ -193,5 +258,5 @@ func (h *LMCut) repair(action uint32) {
 	if pre := h.Relaxation.Pre.At(action); len(pre) > 0 {
 		a.supporter = h.dearest(pre)
 	}
-	h.lower(h.Relaxation.Add.At(action), h.cost[a.supporter]+a.cost)
+	h.fire(action, h.cost[a.supporter])
 }

@@ -8,6 +8,8 @@ package heuristic
 import (
 	"math"
 
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/number"
 	"github.com/fathom/fathom/pddl/internal/task"
 )
 
@@ -19,13 +21,23 @@ type Relaxed struct {
 	*task.Compiled
 	Relaxation *task.Relaxation
 
-	negatives []task.Atom // the basic atoms whose falsity the relaxation tracks
-	unguarded []uint32    // the actions that need nothing
+	negatives []task.Atom        // the basic atoms whose falsity the relaxation tracks
+	unguarded []uint32           // the actions that need nothing
+	achievers task.Lists[uint32] // by fact; only with slopes
 }
 
-// NewRelaxed relaxes a task.
-func NewRelaxed(c *task.Compiled) *Relaxed {
-	r := &Relaxed{Compiled: c, Relaxation: task.Relax(c.Rules, false)}
+// NewRelaxed relaxes a task. Any comparison of numbers then holds at no cost.
+func NewRelaxed(c *task.Compiled) *Relaxed { return newRelaxed(c, task.Relax(c.Rules, false)) }
+
+// NewNumeric relaxes a task with numbers, and keeps their slopes. It is unfinished if b has stopped.
+func NewNumeric(c *task.Compiled, b *budget.Budget) *Relaxed {
+	r := newRelaxed(c, task.RelaxNumbers(c, b))
+	r.achievers = r.Relaxation.Add.Invert(r.Relaxation.Facts)
+	return r
+}
+
+func newRelaxed(c *task.Compiled, relaxation *task.Relaxation) *Relaxed {
+	r := &Relaxed{Compiled: c, Relaxation: relaxation}
 	for atom := range task.Atom(c.Basic) {
 		if r.Relaxation.Used[task.True(atom).Not()] {
 			r.negatives = append(r.negatives, atom)
@@ -43,9 +55,14 @@ func NewRelaxed(c *task.Compiled) *Relaxed {
 type FactReader struct {
 	atoms []task.Atom
 	facts []task.Literal
+
+	// With slopes: the values of the state, by slope the tests that fail, and by test its gap.
+	Values  []number.Word
+	Failing [][]uint32
+	Gaps    []float64
 }
 
-// Read returns the basic facts that hold in s. The result is good until the next call.
+// Read returns the basic facts and the tests that hold in s. The result is good until the next call.
 func (f *FactReader) Read(r *Relaxed, s task.State) []task.Literal {
 	f.atoms, f.facts = r.TrueAtoms(s, f.atoms[:0]), f.facts[:0]
 	for _, atom := range f.atoms {
@@ -56,5 +73,27 @@ func (f *FactReader) Read(r *Relaxed, s task.State) []task.Literal {
 			f.facts = append(f.facts, task.True(atom).Not())
 		}
 	}
+	if r.Relaxation.Slopes != nil {
+		f.readTests(r, s)
+	}
 	return f.facts
+}
+
+func (f *FactReader) readTests(r *Relaxed, s task.State) {
+	x := r.Relaxation
+	if f.Gaps == nil {
+		f.Failing, f.Gaps = make([][]uint32, x.OnSlope.Len()), make([]float64, len(x.Tests))
+	}
+	f.Values = r.Calculator.Values(s)
+	for slope := range f.Failing {
+		f.Failing[slope] = f.Failing[slope][:0]
+	}
+	for i := range x.Tests {
+		test := &x.Tests[i]
+		if gap, holds := test.Gap(f.Values); holds {
+			f.facts = append(f.facts, test.Fact)
+		} else {
+			f.Failing[test.Slope], f.Gaps[i] = append(f.Failing[test.Slope], uint32(i)), gap
+		}
+	}
 }

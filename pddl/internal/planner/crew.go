@@ -25,6 +25,8 @@ type strategy struct {
 	races bool
 	// untilPlan ends it when any plan is known.
 	untilPlan bool
+	// mostWork, unless 0, ends it after that much work.
+	mostWork int64
 	// delay is work that it is taken to have done at the start.
 	delay int64
 	run   func(w *worker)
@@ -86,7 +88,7 @@ func (p *planner) runCrew(isDone func() bool, strategies ...strategy) {
 		if s.modest {
 			limit = p.budget.Left() / 3
 		}
-		w := &worker{planner: p, strategy: s, Walker: task.NewWalker(p.task), crew: c, budget: c.budget.Split(limit), turnEnd: math.MaxInt64}
+		w := &worker{planner: p, strategy: s, Walker: task.NewWalker(p.task), crew: c, budget: c.budget.Split(limit), turnEnd: math.MaxInt64, runningBound: math.Inf(-1)}
 		w.served = s.delay / s.share
 		p.workers = append(p.workers, w)
 		threads[i%len(threads)] = append(threads[i%len(threads)], w)
@@ -105,7 +107,7 @@ func takeTurns(workers []*worker) {
 	}
 	for len(workers) > 0 {
 		w := slices.MinFunc(workers, func(a, b *worker) int { return cmp.Compare(a.served, b.served) })
-		if w.untilPlan && w.ceiling.Load() != noPlan {
+		if w.untilPlan && w.ceiling.Load() != noPlan || w.mostWork > 0 && w.Work > w.mostWork {
 			w.budget.Halt(budget.Interrupt)
 		}
 		before := w.Work
@@ -167,7 +169,7 @@ type search struct {
 
 func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {
 	s := &search{Space: w.Space(!priced), budget: w.budget.Split(0), priced: priced || w.task.HasUnitCosts()}
-	s.Algorithm, s.Seed = algorithm, w.Seed
+	s.Algorithm, s.Seed, s.Improving = algorithm, w.Seed, priced && w.earns
 	moves := s.Moves
 	s.Moves = func(state task.State, list []engine.Move) []engine.Move {
 		if s.Threads <= 1 {
@@ -182,7 +184,7 @@ func (w *worker) newSearch(algorithm engine.Algorithm, priced bool) *search {
 func (w *worker) explore(s *search) engine.Outcome {
 	defer s.budget.Close()
 	if w.OnProgress != nil && s.OnProgress == nil {
-		s.OnProgress = func(o engine.Outcome) { w.report(o, 0) }
+		s.OnProgress = func(o engine.Outcome) { w.report(o, math.Inf(-1)) }
 	}
 	o, err := engine.Search(s.Space, s.Config, s.budget)
 	if err != nil {
@@ -191,6 +193,7 @@ func (w *worker) explore(s *search) engine.Outcome {
 	}
 	w.noteMemory(s.budget)
 	w.post(func() {
+		w.cycled = w.cycled || o.Stop == engine.StopCycle
 		w.finished.Expanded += o.Expanded
 		w.finished.Generated += o.Generated
 		w.finished.Stored = max(w.finished.Stored, o.Stored)
@@ -219,7 +222,7 @@ func (w *worker) solve(s *search) engine.Outcome {
 			}
 		}
 	}
-	if w.wantsProof() && !s.FirstPlan {
+	if (w.wantsProof() || s.Improving) && !s.FirstPlan {
 		s.OnPlan = func(o engine.Outcome) { w.offer(o.Plan) }
 	}
 	o := w.explore(s)

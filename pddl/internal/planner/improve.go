@@ -10,20 +10,21 @@ import (
 )
 
 // improvers look for cheaper plans than the one on the board.
-func improvers(share int64) []strategy {
-	return []strategy{
-		{name: "windows", share: share, modest: true, run: improveWindows},
-		{name: "weighted", share: share, modest: true, run: improveByWeights},
+func (p *planner) improvers(share int64) []strategy {
+	weighted := strategy{name: "weighted", share: share, modest: true, run: improveByWeights}
+	if p.task.Numbers != nil { // what the rest of a plan needs of a window is then no list of literals
+		return []strategy{weighted}
 	}
+	return []strategy{{name: "windows", share: share, modest: true, run: improveWindows}, weighted}
 }
 
 // improveByWeights searches afresh for each cheaper plan, less greedily each time
 // (Richter, Thayer and Ruml, ICAPS 2010).
 func improveByWeights(w *worker) {
-	ff := w.newFF(w.budget, true)
+	g := w.newGuide(w.budget, true)
 	for weights := []float64{5, 3, 2, 1.5, 1}; !w.budget.Stopped(); {
 		s := w.newSearch(engine.Lazy, true)
-		guideByFF(s, ff, nil)
+		g.lead(s, false)
 		s.Weight = weights[0]
 		found := w.findAnyPlan(s).Plan != nil
 		if len(weights) > 1 {
@@ -74,7 +75,7 @@ func (w *worker) sweep(plan []uint32, size int, expansions int64, ff *heuristic.
 		s := w.newSearch(engine.Lazy, true)
 		goal := w.needs(at, rest, end)
 		ff.Aim(goal)
-		guideByFF(s, ff, nil)
+		guideOfFF(ff, w.Walker).lead(s, false)
 		s.Start, s.IsGoal = at, func(state task.State) bool { return w.HoldsAll(state, goal) }
 		s.Ceiling = func() float64 { return float64(cost) }
 		s.Weight, s.ExpansionLimit, s.Seed = 2, expansions, w.Seed+uint64(expansions)

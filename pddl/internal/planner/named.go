@@ -18,11 +18,11 @@ func runNamed(w *worker) {
 	case Dijkstra:
 		s = w.aStar(w.blind, false)
 	case engine.AStar:
-		s = w.aStar(w.lmCut, false)
+		s = w.aStar(w.bestBound, false)
 		s.Weight, s.WithinWeight = w.Weight, w.Weight > 1 && !w.wantsProof()
 	case engine.Greedy:
 		s = w.newSearch(engine.Lazy, w.wantsProof())
-		guideByFF(s, w.newFF(s.budget, false), nil)
+		w.newGuide(s.budget, false).lead(s, false)
 	case engine.BFWS:
 		s = w.widthSearch(w.wantsProof())
 		s.Width = w.Width

@@ -12,7 +12,10 @@ import (
 
 // provers run A*, each with another bound. None is best everywhere, so they race,
 // and the one whose bound climbs fastest gets most of the work (see race.go).
-func provers() []strategy {
+func (p *planner) provers() []strategy {
+	if p.task.Numbers != nil {
+		return p.numericProvers()
+	}
 	return []strategy{
 		{name: "astar-patterns", share: 5, races: true, run: proveByPatterns},
 		{name: "astar-lmcut", share: 3, races: true, run: func(w *worker) { w.proveBy(w.lmCut) }},
@@ -22,30 +25,32 @@ func provers() []strategy {
 
 // optimalCrew also looks for a first plan: it prunes the proof, and is the answer
 // if a limit strikes.
-func optimalCrew() []strategy {
-	crew := provers()
-	for _, s := range firstPlanCrew() {
+func (p *planner) optimalCrew() []strategy {
+	crew := p.provers()
+	for _, s := range p.firstPlanCrew() {
 		s.share, s.modest, s.delay, s.untilPlan = 2, true, s.delay+1_000_000, true
 		crew = append(crew, s)
 	}
-	return append(crew, strategy{name: "windows", share: 1, modest: true, run: improveWindows})
+	if p.earns {
+		return crew
+	}
+	return append(crew, p.improvers(1)[0])
 }
 
-func improvingCrew() []strategy { return append(improvers(40), provers()...) }
+func (p *planner) improvingCrew() []strategy {
+	if p.earns {
+		return p.provers()
+	}
+	return append(p.improvers(40), p.provers()...)
+}
 
 // A boundMaker makes a bound for the searches of one walker.
-type boundMaker func(walker *task.Walker, s *search) func(task.State) int64
+type boundMaker func(walker *task.Walker, s *search) func(task.State) float64
 
 func (w *worker) aStar(makeBound boundMaker, prunes bool) *search {
 	s := w.newSearch(engine.AStar, true)
 	equip := func(space *engine.Space[task.State], walker *task.Walker) {
-		evaluate := makeBound(walker, s)
-		space.Bound = func(state task.State) float64 {
-			if h := evaluate(state); h != heuristic.DeadEnd {
-				return float64(h)
-			}
-			return math.Inf(1)
-		}
+		space.Bound = makeBound(walker, s)
 		if prunes {
 			space.Prune = newPruner(walker, true, s.budget)
 		}
@@ -58,6 +63,16 @@ func (w *worker) aStar(makeBound boundMaker, prunes bool) *search {
 		return space
 	}
 	return s
+}
+
+// asBound turns a heuristic's values into the engine's.
+func asBound(evaluate func(task.State) int64) func(task.State) float64 {
+	return func(s task.State) float64 {
+		if h := evaluate(s); h != heuristic.DeadEnd {
+			return float64(h)
+		}
+		return math.Inf(1)
+	}
 }
 
 // workAlone is what a prover does on one thread before it starts over on all.
@@ -95,12 +110,15 @@ func (w *worker) proveBy(makeBound boundMaker) {
 }
 
 // blind knows only that a state short of the goal needs one move more.
-func (w *worker) blind(walker *task.Walker, _ *search) func(task.State) int64 {
-	cheapest := int64(heuristic.DeadEnd)
-	for _, cost := range w.task.Cost {
-		cheapest = min(cheapest, cost)
+func (w *worker) blind(walker *task.Walker, _ *search) func(task.State) float64 {
+	if w.earns {
+		return nil
 	}
-	return func(s task.State) int64 {
+	cheapest := math.Inf(1)
+	for _, cost := range w.task.Cost {
+		cheapest = min(cheapest, float64(cost))
+	}
+	return func(s task.State) float64 {
 		if walker.HoldsAll(s, w.task.Goal) {
 			return 0
 		}
@@ -108,21 +126,25 @@ func (w *worker) blind(walker *task.Walker, _ *search) func(task.State) int64 {
 	}
 }
 
-func (w *worker) lmCut(walker *task.Walker, s *search) func(task.State) int64 {
-	h := heuristic.NewLMCut(w.relaxed(), &walker.Work, s.budget)
+func (w *worker) lmCut(walker *task.Walker, s *search) func(task.State) float64 {
+	relaxed := w.relaxed
+	if w.task.Numbers != nil {
+		relaxed = w.sloped
+	}
+	h := heuristic.NewLMCut(relaxed(), &walker.Work, s.budget)
 	s.budget.Hold(h.Bytes())
-	return h.Evaluate
+	return asBound(h.Evaluate)
 }
 
 func proveByPatterns(w *worker) {
 	tables := w.budget.Split(0)
 	defer tables.Close()
 	refiner := abstraction.NewRefiner(w.task, w.Seed, w.threads(), &w.Work, w.spend, tables)
-	w.proveBy(func(walker *task.Walker, _ *search) func(task.State) int64 {
+	w.proveBy(func(walker *task.Walker, _ *search) func(task.State) float64 {
 		if walker == w.Walker {
-			return refiner.Evaluate
+			return asBound(refiner.Evaluate)
 		}
 		var reader abstraction.Reader
-		return func(s task.State) int64 { return reader.Evaluate(refiner.Tables(), s) }
+		return asBound(func(s task.State) int64 { return reader.Evaluate(refiner.Tables(), s) })
 	})
 }

@@ -32,6 +32,8 @@ type Outcome struct {
 	engine.Outcome
 	// Search names the search that gave the result.
 	Search string
+	// Overflowed says that a number grew too long, so nothing was proved from then on.
+	Overflowed bool
 }
 
 // A planner is the board on which all searches post.
@@ -40,18 +42,22 @@ type planner struct {
 	task    *task.Compiled
 	relaxed func() *heuristic.Relaxed
 	budget  *budget.Budget
+	numbers
 
 	// ceiling is the cost of the best plan, for searches to prune by.
 	ceiling atomic.Int64
 
-	mutex      sync.Mutex
-	plan       []uint32
-	bound      float64
-	source     string
-	workers    []*worker
-	ranOut     bool // of memory, in some search
-	fault      error
-	nextReport time.Time
+	mutex   sync.Mutex
+	plan    []uint32
+	bound   float64
+	source  string
+	workers []*worker
+	ranOut  bool // of memory, in some search
+	cycled  bool // some search met a cycle that improves the metric
+	// hasFraction says that the best plan leaves a fraction in the tally, which its cost lacks.
+	hasFraction bool
+	fault       error
+	nextReport  time.Time
 }
 
 const noPlan = math.MaxInt64
@@ -64,6 +70,7 @@ func newPlanner(t *task.Compiled, options Options, b *budget.Budget) *planner {
 		b.Hold(r.Relaxation.Bytes())
 		return r
 	})
+	p.studyNumbers()
 	return p
 }
 
@@ -72,23 +79,29 @@ func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error)
 	p := newPlanner(t, options, b)
 	switch {
 	case p.Algorithm != "":
-		p.runCrew(p.isSatisfied, strategy{name: p.Algorithm, share: 1, run: runNamed})
+		p.runToProof(p.isSatisfied, strategy{name: p.Algorithm, share: 1, run: runNamed})
 	case p.Optimal:
-		p.runCrew(p.isProved, optimalCrew()...)
+		p.runToProof(p.isProved, p.optimalCrew()...)
 	default:
-		p.runCrew(p.hasAnswer, firstPlanCrew()...)
-		if p.Anytime && p.plan != nil {
-			p.runCrew(p.isProved, improvingCrew()...)
+		p.runCrew(p.hasAnswer, p.firstPlanCrew()...)
+		switch {
+		case p.plan == nil:
+		case p.Anytime:
+			p.runToProof(p.isProved, p.improvingCrew()...)
+		case p.earns:
+			p.runCrew(p.isProved, p.briefRewardCrew()...)
 		}
 	}
 
 	outcome := p.outcome()
 	switch {
-	case p.isSatisfied():
+	case p.isSatisfied() && !(p.wantsProof() && p.hasFraction):
 	case b.Stopped():
 		outcome.Stop = b.Stop().String()
 	case p.ranOut:
 		outcome.Stop = budget.Memory.String()
+	case p.cycled:
+		outcome.Stop = engine.StopCycle
 	default:
 		outcome.Stop = engine.StopPruned
 	}
@@ -112,15 +125,22 @@ func (p *planner) isSatisfied() bool { return p.isProved() || p.plan != nil && !
 
 // outcome draws the status from the best plan and the best bound.
 func (p *planner) outcome() Outcome {
-	o := Outcome{Search: p.source}
+	o := Outcome{Search: p.source, Overflowed: p.hasOverflowed()}
 	o.Plan, o.Cost, o.Bound, o.PeakBytes = p.plan, p.cost(), min(p.bound, p.cost()), p.budget.Peak()
-	o.Status = engine.StatusOf(o.Cost, o.Bound)
+	o.Status = p.statusOf(o)
 	for _, w := range p.workers {
 		o.Expanded += w.finished.Expanded + w.running.Expanded
 		o.Generated += w.finished.Generated + w.running.Generated
 		o.Stored += max(w.finished.Stored, w.running.Stored)
 	}
 	return o
+}
+
+func (p *planner) statusOf(o Outcome) string {
+	if p.hasFraction { // another plan of the same cost may have a smaller one
+		return engine.Feasible
+	}
+	return engine.StatusOf(o.Cost, o.Bound)
 }
 
 // post changes the board, and stops the crew if that is now done.
@@ -141,11 +161,12 @@ func (w *worker) bestPlan() (plan []uint32) {
 // offer posts a plan, without its needless steps, if it is the best yet.
 func (w *worker) offer(plan []uint32) {
 	plan, cost := w.shorten(plan)
+	hasFraction := w.fractionOf(w.Walker, plan).Sign() != 0
 	w.post(func() {
 		if cost >= w.ceiling.Load() {
 			return
 		}
-		w.plan, w.source = plan, w.name
+		w.plan, w.source, w.hasFraction = plan, w.name, hasFraction
 		w.ceiling.Store(cost)
 		if w.OnPlan != nil && !w.isSatisfied() {
 			w.OnPlan(w.outcome())
@@ -156,7 +177,7 @@ func (w *worker) offer(plan []uint32) {
 // prove posts a bound on the cost of all plans; +Inf says that there is none.
 func (w *worker) prove(bound float64) {
 	w.post(func() {
-		if bound <= w.bound {
+		if bound <= w.bound || !w.mayProve() {
 			return
 		}
 		if w.bound = math.Ceil(bound); w.isProved() || w.plan == nil {
@@ -171,14 +192,16 @@ const reportEvery = 100 * time.Millisecond
 // posted, since when it is known depends on the clock.
 func (w *worker) report(running engine.Outcome, bound float64) {
 	w.post(func() {
-		w.running, w.runningBound = running, bound
+		if w.running = running; w.mayProve() {
+			w.runningBound = bound
+		}
 		if now := time.Now(); now.After(w.nextReport) {
 			w.nextReport = now.Add(reportEvery)
 			o := w.outcome()
 			for _, other := range w.workers {
 				o.Bound = max(o.Bound, min(other.runningBound, o.Cost))
 			}
-			o.Status = engine.StatusOf(o.Cost, o.Bound)
+			o.Status = w.statusOf(o)
 			w.OnProgress(o)
 		}
 	})

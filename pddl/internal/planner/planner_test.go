@@ -53,12 +53,13 @@ func TestEachStrategyAlone(t *testing.T) {
 		return p.outcome()
 	}
 	for _, c := range cases {
-		for _, s := range firstPlanCrew() {
+		crews := newPlanner(c.Compiled, Options{}, budget.New(0))
+		for _, s := range crews.firstPlanCrew() {
 			if o := run(c, Options{}, s); o.Plan == nil && !isProof(o) && s.name != "bfws" {
 				t.Errorf("%s: %s is complete, but gave no answer", c.Name, s.name)
 			}
 		}
-		for _, s := range provers() {
+		for _, s := range crews.provers() {
 			afterWarmUp := s
 			afterWarmUp.run = func(w *worker) {
 				w.Work += workAlone // so that it takes all threads at once
@@ -73,7 +74,7 @@ func TestEachStrategyAlone(t *testing.T) {
 
 func TestEachImproverAlone(t *testing.T) {
 	cases := solvable(groundtest.Cases(t))
-	for _, s := range improvers(1) {
+	for _, s := range crews.improvers(1) {
 		gains := 0
 		for _, c := range cases {
 			p := newPlanner(c.Compiled, Options{Anytime: true}, budget.New(0))

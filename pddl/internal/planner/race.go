@@ -2,6 +2,7 @@ package planner
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -30,7 +31,7 @@ func (w *worker) climb(bound float64) {
 func (w *worker) heightAt(work int64) height {
 	after, _ := slices.BinarySearchFunc(w.heights, work+1, func(h height, work int64) int { return cmp.Compare(h.work, work) })
 	if after == 0 {
-		return height{}
+		return height{bound: math.Inf(-1)}
 	}
 	return w.heights[after-1]
 }

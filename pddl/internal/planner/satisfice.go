@@ -11,7 +11,10 @@ import (
 
 // firstPlanCrew looks for any plan. Its searches fail on different tasks, and a
 // search that suits a task is quicker by far more than the crew's size.
-func firstPlanCrew() []strategy {
+func (p *planner) firstPlanCrew() []strategy {
+	if p.task.Numbers != nil {
+		return numericCrew()
+	}
 	return []strategy{
 		{name: "lazy", share: 1, run: searchLazily},
 		{name: "count-bfws", share: 1, modest: true, run: searchByCounts},
@@ -32,7 +35,7 @@ func searchLazily(w *worker) {
 		return
 	}
 	s := w.newSearch(engine.Lazy, false)
-	guideByFF(s, w.newFF(s.budget, false), nil)
+	w.newGuide(s.budget, false).lead(s, false)
 	count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
 	s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
 		return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
@@ -48,20 +51,15 @@ func searchLazily(w *worker) {
 // lookahead. Each breaks ties in its own way, since one early choice can trap a
 // greedy search for good.
 func searchWithRestarts(w *worker) {
-	ff := w.newFF(w.budget, false)
-	lookahead := heuristic.NewLookahead(ff, w.Walker)
+	g := w.newGuide(w.budget, false)
 	for round, limit := uint64(0), int64(200); !w.budget.Stopped() && limit < 1<<60; round, limit = round+1, limit*3/2 {
 		s := w.newSearch(engine.Lazy, false)
-		if round%2 == 0 {
-			guideByFF(s, ff, lookahead)
-		} else {
-			guideByFF(s, ff, nil)
-		}
+		g.lead(s, round%2 == 0)
 		s.ExpansionLimit, s.Seed = limit, w.Seed+round
 		if w.findAnyPlan(s).Stop == budget.Memory.String() {
 			return
 		}
-		ff.Jitter(rand.New(rand.NewPCG(w.Seed, round)))
+		g.jitter(rand.New(rand.NewPCG(w.Seed, round)))
 	}
 }
 
@@ -78,28 +76,12 @@ func (w *worker) findAnyPlan(s *search) engine.Outcome {
 	return w.solve(s)
 }
 
-func (w *worker) newFF(b *budget.Budget, priced bool) *heuristic.FF {
-	ff := heuristic.NewFF(w.relaxed(), priced, &w.Work)
-	b.Hold(ff.Bytes())
-	return ff
-}
-
 func (w *worker) widthSearch(priced bool) *search {
 	s := w.newSearch(engine.BFWS, priced)
-	s.Compass = heuristic.NewProgress(w.newFF(s.budget, false), w.Reader, s.budget)
+	if w.task.Numbers != nil {
+		s.Compass = heuristic.NewRecord(w.sloped(), w.Walker, s.budget)
+	} else {
+		s.Compass = heuristic.NewProgress(w.newFF(s.budget, false), w.Reader, s.budget)
+	}
 	return s
-}
-
-// guideByFF gives a lazy search its first guide, with a lane for all moves and one
-// for the preferred. The lookahead may be nil.
-func guideByFF(s *search, ff *heuristic.FF, lookahead *heuristic.Lookahead) {
-	s.Lanes = []engine.Lane{{}, {PreferredOnly: true}}
-	s.Guides = []engine.Guide[task.State]{func(state task.State, _, _ engine.ID) engine.Advice {
-		estimate := ff.Evaluate(state)
-		advice := engine.Advice{Estimate: float64(estimate), Preferred: ff.Preferred, DeadEnd: estimate == heuristic.DeadEnd}
-		if lookahead != nil {
-			advice.Leap = lookahead.Steps(state)
-		}
-		return advice
-	}}
 }

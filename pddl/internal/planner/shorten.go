@@ -41,10 +41,10 @@ func (w *worker) shorten(plan []uint32) ([]uint32, int64) {
 // them to taken, and returns their cost and whether they reach the goal.
 func (w *worker) follow(s task.State, steps, taken []uint32) (_ []uint32, cost int64, reached bool) {
 	for _, operator := range steps {
-		if w.HoldsAll(s, w.task.Pre.At(operator)) {
+		if !w.task.IsVoid(s) && w.HoldsAll(s, w.task.Pre.At(operator)) {
 			taken, cost = append(taken, operator), cost+w.Cost(s, operator)
 			s = w.Apply(s, operator)
 		}
 	}
-	return taken, cost, w.HoldsAll(s, w.task.Goal)
+	return taken, cost, w.IsGoal(s)
 }

@@ -15,7 +15,7 @@ import (
 func serializedWidth(w *worker) {
 	g := newGoalKeeper(w)
 	at, plan := slices.Clone(w.task.Start), []uint32{}
-	for !w.HoldsAll(at, w.task.Goal) {
+	for !w.IsGoal(at) {
 		var leg []uint32
 		for width := 1; leg == nil; width++ {
 			if width > cmp.Or(w.Width, 2) || w.budget.Stopped() {
@@ -53,7 +53,7 @@ func newGoalKeeper(w *worker) *goalKeeper {
 // This is the consistency test: a goal counts only if the whole goal can still be
 // reached, in the relaxation, without undoing it or any other that is won.
 func (g *goalKeeper) wins(s task.State) bool {
-	if !g.HoldsAll(s, g.won) {
+	if g.task.IsVoid(s) || !g.HoldsAll(s, g.won) {
 		return false
 	}
 	relaxed := g.relaxed()

@@ -26,7 +26,7 @@ func Widths(t *task.Compiled, goals [][]task.Literal, derived []task.Atom, most 
 	space := walker.Space(true)
 	space.IsGoal = func(s task.State) bool {
 		left = slices.DeleteFunc(left, func(goal int) bool {
-			if walker.HoldsAll(s, goals[goal]) {
+			if !t.IsVoid(s) && walker.HoldsAll(s, goals[goal]) {
 				widths[goal] = width
 			}
 			return widths[goal] != Unreached
@@ -34,6 +34,7 @@ func Widths(t *task.Compiled, goals [][]task.Literal, derived []task.Atom, most 
 		return len(left) == 0
 	}
 	if len(derived) > 0 {
+		basic := space.Atoms
 		space.FreshAtoms = nil
 		space.Atoms = func(s task.State, atoms []task.Atom) []task.Atom {
 			for _, atom := range derived {
@@ -41,7 +42,7 @@ func Widths(t *task.Compiled, goals [][]task.Literal, derived []task.Atom, most 
 					atoms = append(atoms, atom)
 				}
 			}
-			return walker.TrueAtoms(s, atoms)
+			return basic(s, atoms)
 		}
 	}
 

@@ -8,6 +8,8 @@ type Reader struct {
 	*Layout
 	rules *Rules
 	basic Atom
+	// calculator is nil without numbers.
+	calculator *Calculator
 
 	state State    // a copy of the one that known speaks of
 	epoch uint64   // even; counts the states
@@ -17,10 +19,10 @@ type Reader struct {
 	missing []int32        // by rule, how many atoms of its circle it lacks
 }
 
-func newReader(layout *Layout, rules *Rules, users *Lists[uint32]) *Reader {
+func newReader(c *Compiled) *Reader {
 	return &Reader{
-		Layout: layout, rules: rules, basic: Atom(rules.Basic), users: users, epoch: 2,
-		state: make(State, layout.Words), known: make([]uint64, rules.Atoms-rules.Basic), missing: make([]int32, len(rules.Head)),
+		Layout: c.Layout, rules: c.Rules, basic: Atom(c.Basic), calculator: c.Calculator, users: c.circleUsers, epoch: 2,
+		state: make(State, c.Words), known: make([]uint64, c.Atoms-c.Basic), missing: make([]int32, len(c.Head)),
 	}
 }
 
@@ -52,17 +54,36 @@ func (r *Reader) Holds(s State, l Literal) bool {
 func (r *Reader) HoldsAll(s State, condition []Literal) bool {
 	for i, l := range condition {
 		if l.Atom() >= r.basic { // and so are all that follow
-			if !slices.Equal(s, r.state) {
-				copy(r.state, s)
-				r.epoch += 2
-			}
-			return r.all(condition[i:])
+			return r.holdsDerived(s, condition[i:])
 		}
 		if r.Has(s, l.Atom()) == l.Negative() {
 			return false
 		}
 	}
 	return true
+}
+
+func (r *Reader) holdsDerived(s State, condition []Literal) bool {
+	// A comparison is quicker to make than to find out whether the state is the same.
+	for ; len(condition) > 0 && r.compares(condition[0].Atom()); condition = condition[1:] {
+		if r.compare(s, condition[0].Atom()) == condition[0].Negative() {
+			return false
+		}
+	}
+	if len(condition) > 0 && !slices.Equal(s, r.state) {
+		copy(r.state, s)
+		r.epoch += 2
+	}
+	return r.all(condition)
+}
+
+func (r *Reader) compares(derived Atom) bool {
+	return r.calculator != nil && r.calculator.excesses[derived-r.basic] != nil
+}
+
+func (r *Reader) compare(s State, atom Atom) bool {
+	excess := r.calculator.excesses[atom-r.basic].Measure(r.calculator.Values(s))
+	return excess > 0 || excess == 0 && !r.rules.Numbers.Comparisons[atom-r.basic].Strict
 }
 
 func (r *Reader) all(condition []Literal) bool {
@@ -87,6 +108,10 @@ func (r *Reader) value(atom Atom) bool {
 		return *known > r.epoch
 	}
 	*known = r.epoch
+	if r.compares(atom) && r.compare(r.state, atom) {
+		*known++
+		return true
+	}
 	for _, rule := range r.rules.Of.At(atom) {
 		if r.all(r.rules.Body.At(rule)) {
 			*known++

@@ -8,7 +8,7 @@ type State = []uint64
 
 // A Layout says where in a state each basic atom is kept.
 type Layout struct {
-	// Words is the length of a state.
+	// Words is the length of a state, with any numbers that follow the atoms.
 	Words  int
 	Fields []Field // by variable
 	places []place // by atom
@@ -74,6 +74,9 @@ func NewLayout(t *Task) *Layout {
 			l.variableAt[64*int(field.Word)+int(field.Shift)+bit] = uint32(v)
 		}
 	}
+	if t.Numbers != nil {
+		l.Words += len(t.Numbers.Values)
+	}
 	return l
 }
 
@@ -124,7 +127,7 @@ func (l *Layout) TrueAtoms(s State, atoms []Atom) []Atom {
 
 // FreshAtoms appends the basic atoms that are true in s, and false in parent.
 func (l *Layout) FreshAtoms(parent, s State, atoms []Atom) []Atom {
-	for word := range s {
+	for word := range l.flags {
 		for changed := s[word] ^ parent[word]; changed != 0; {
 			field := &l.Fields[l.variableAt[64*word+bits.TrailingZeros64(changed)]]
 			if value := field.Value(s); value != 0 {

@@ -10,6 +10,7 @@ package task
 //     needs. So its precondition is not copied, and its cost is paid once.
 //   - A derived atom can become false once each of its rules can fail, for which
 //     each rule has a helper. A recursive rule is taken to fail at no cost.
+//   - A comparison of numbers is true, and false, at no cost; but see RelaxNumbers.
 type Relaxation struct {
 	Facts int
 	// By action. The first ones are the task's operators, in their order.
@@ -18,6 +19,8 @@ type Relaxation struct {
 	Users Lists[uint32]
 	// Used says, by literal, whether the relaxation tracks it.
 	Used []bool
+	// Slopes is nil unless RelaxNumbers made the relaxation.
+	*Slopes
 }
 
 // Relax returns the relaxation of a task. It tracks the literals that some
@@ -25,11 +28,20 @@ type Relaxation struct {
 func Relax(rules *Rules, everything bool) *Relaxation {
 	t := rules.Task
 	r := &Relaxation{Facts: 2 * t.Atoms, Used: usedLiterals(rules, everything)}
-	actions := len(t.Cost) + t.When.Len() + len(t.Head)
-	if actions == len(t.Cost) && t.Atoms == t.Basic && everything {
-		r.Pre, r.Add, r.Users = t.Pre, t.Effects, t.Pre.Invert(r.Facts)
-		return r
+	if t.When.Len() == 0 && t.Atoms == t.Basic && everything {
+		r.Pre, r.Add = t.Pre, t.Effects
+	} else {
+		r.addActions(rules, func(uint32) bool { return false })
 	}
+	r.Users = r.Pre.Invert(r.Facts)
+	return r
+}
+
+// addActions adds the actions for operators, conditional effects and rules. It returns
+// the helper of each operator that has conditional effects, or for which one is wanted.
+func (r *Relaxation) addActions(rules *Rules, wantsHelper func(operator uint32) bool) (helpers []Literal) {
+	t := rules.Task
+	actions := len(t.Cost) + t.When.Len() + len(t.Head)
 	r.Pre.Reserve(actions, len(t.Pre.items)+len(t.When.items)+t.When.Len()+len(t.Body.items))
 	r.Add.Reserve(actions, len(t.Effects.items)+len(t.Then.items)+len(t.Head))
 
@@ -43,32 +55,32 @@ func Relax(rules *Rules, everything bool) *Relaxation {
 		}
 		return scratch
 	}
-	helper := Literal(r.Facts)
+	helpers = make([]Literal, t.Operators())
 	for operator := range t.Operators() {
 		adds := usedOf(t.Effects.At(operator))
-		if first, end := t.Conditionals(operator); first < end {
-			adds = append(adds, r.newHelper())
+		if first, end := t.Conditionals(operator); first < end || wantsHelper(operator) {
+			helpers[operator] = r.newHelper()
+			adds = append(adds, helpers[operator])
 		}
 		r.addAction(t.Pre.At(operator), adds...)
 	}
 	var pre []Literal
 	for operator := range t.Operators() {
-		first, end := t.Conditionals(operator)
-		for effect := first; effect < end; effect++ {
+		for effect, end := t.Conditionals(operator); effect < end; effect++ {
 			if adds := usedOf(t.Then.At(effect)); len(adds) > 0 {
-				pre = append(append(pre[:0], t.When.At(effect)...), helper)
+				pre = append(append(pre[:0], t.When.At(effect)...), helpers[operator])
 				r.addAction(pre, adds...)
 			}
 		}
-		if first < end {
-			helper++
-		}
 	}
 	for atom := Atom(t.Basic); int(atom) < t.Atoms; atom++ {
-		r.addRules(rules, atom)
+		if t.Comparison(True(atom)) == nil {
+			r.addRules(rules, atom)
+		} else if r.Slopes == nil {
+			r.addAction(nil, True(atom), True(atom).Not())
+		}
 	}
-	r.Users = r.Pre.Invert(r.Facts)
-	return r
+	return helpers
 }
 
 func (r *Relaxation) newHelper() Literal {

@@ -7,6 +7,7 @@ import (
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/column"
 	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/pddl/internal/number"
 )
 
 // Compiled is a task made ready for search. It is never changed, so searches on
@@ -14,7 +15,10 @@ import (
 type Compiled struct {
 	*Rules
 	*Layout
-	Start       State
+	Start State
+	// Calculator is nil without numbers.
+	Calculator *Calculator
+
 	tree        *tree
 	circleUsers *Lists[uint32]
 	surcharged  bool
@@ -25,12 +29,21 @@ func Compile(t *Task, b *budget.Budget) *Compiled {
 	c := &Compiled{Rules: NewRules(t), Layout: NewLayout(t)}
 	c.Start, c.tree, c.circleUsers = c.Pack(t.Init), newTree(t, c.Layout, b), circleUsers(c.Rules)
 	c.surcharged = slices.ContainsFunc(t.Surcharge, func(cost int64) bool { return cost != 0 })
+	if t.Numbers != nil {
+		c.Calculator = newCalculator(t, c.Words-len(t.Numbers.Values), b)
+		for v, value := range t.Numbers.Values {
+			c.Calculator.Values(c.Start)[v] = c.Calculator.Word(value)
+		}
+	}
 	return c
 }
 
+// Tallies reports whether some cost depends on the numbers of the state.
+func (c *Compiled) Tallies() bool { return c.Calculator != nil && c.Calculator.Tallies }
+
 // HasUnitCosts reports whether every move costs 1.
 func (c *Compiled) HasUnitCosts() bool {
-	return !c.surcharged && !slices.ContainsFunc(c.Cost, func(cost int64) bool { return cost != 1 })
+	return !c.surcharged && !c.Tallies() && !slices.ContainsFunc(c.Cost, func(cost int64) bool { return cost != 1 })
 }
 
 // Bytes returns about the memory that c holds.
@@ -52,13 +65,16 @@ type Walker struct {
 	next       int
 	found      []uint32
 	adds       []Atom
+	fired      []uint32
+	values     []number.Word
+	features   *features // made on first use
 	_          [cacheLine]byte
 }
 
 // NewWalker returns a walker for c.
 func NewWalker(c *Compiled) *Walker {
 	return &Walker{
-		Reader: newReader(c.Layout, c.Rules, c.circleUsers), task: c,
+		Reader: newReader(c), task: c,
 		successors: make([]uint64, (engine.Batch+1)*c.Words, (engine.Batch+1)*c.Words+cacheLine/8),
 	}
 }
@@ -70,7 +86,7 @@ func (w *Walker) Space(unitCost bool) engine.Space[State] {
 		Start:      w.task.Start,
 		Moves:      w.pricedMoves,
 		Apply:      w.Apply,
-		IsGoal:     func(s State) bool { return w.HoldsAll(s, w.task.Goal) },
+		IsGoal:     w.IsGoal,
 		Hash:       hash,
 		Equal:      slices.Equal[State],
 		NewStore:   func(b *budget.Budget) engine.Store[State] { return column.NewRows(w.Words, b) },
@@ -80,8 +96,15 @@ func (w *Walker) Space(unitCost bool) engine.Space[State] {
 	if unitCost {
 		space.Moves = w.unitMoves
 	}
+	if w.task.Numbers != nil {
+		space.Atoms, space.FreshAtoms = w.numericAtoms, w.freshNumericAtoms
+		space.Apply = func(s State, operator uint32) State { return w.apply(s, operator, !unitCost) }
+	}
 	return space
 }
+
+// IsGoal reports whether a plan may end in s.
+func (w *Walker) IsGoal(s State) bool { return w.HoldsAll(s, w.task.Goal) && !w.task.IsVoid(s) }
 
 func hash(s State) uint64 {
 	h := uint64(0x243F6A8885A308D3)
@@ -99,8 +122,27 @@ func (w *Walker) atoms(s State, atoms []Atom) []Atom {
 	return atoms
 }
 
+func (w *Walker) numericFeatures() *features {
+	if w.features == nil {
+		w.features = newFeatures(w.task)
+	}
+	return w.features
+}
+
+func (w *Walker) numericAtoms(s State, atoms []Atom) []Atom {
+	w.Work += int64(12 * len(s))
+	return w.numericFeatures().all(s, w.atoms(s, atoms))
+}
+
+func (w *Walker) freshNumericAtoms(parent, s State, atoms []Atom) []Atom {
+	return w.numericFeatures().fresh(parent, s, w.FreshAtoms(parent, s, atoms))
+}
+
 // Applicable returns the operators that apply in s. The result is good until the next call.
 func (w *Walker) Applicable(s State) []uint32 {
+	if w.task.IsVoid(s) {
+		return nil
+	}
 	w.found = w.task.tree.collect(0, s, w.found[:0])
 	w.Work += int64(300 + 2*w.firstFlag + 4*len(s) + 20*len(w.found))
 	applicable := w.found[:0]
@@ -137,11 +179,18 @@ func (w *Walker) Cost(s State, operator uint32) int64 {
 			}
 		}
 	}
+	if w.task.Tallies() {
+		w.values = append(w.values[:0], w.task.Calculator.Values(s)...)
+		cost += w.update(s, w.values, operator, true)
+	}
 	return cost
 }
 
 // Apply returns the state after an operator. It is good for engine.Batch more calls.
-func (w *Walker) Apply(s State, operator uint32) State {
+func (w *Walker) Apply(s State, operator uint32) State { return w.apply(s, operator, true) }
+
+// apply leaves the tally alone unless priced, so that it tells no states apart.
+func (w *Walker) apply(s State, operator uint32, priced bool) State {
 	if w.next == len(w.successors) {
 		w.next = 0
 	}
@@ -181,6 +230,9 @@ func (w *Walker) Apply(s State, operator uint32) State {
 			layout.set(next, atom)
 		}
 		w.adds = adds
+	}
+	if t.Numbers != nil {
+		w.update(s, w.task.Calculator.Values(next), operator, priced)
 	}
 	return next
 }

@@ -21,7 +21,7 @@ type Stubborn struct {
 // atoms, through which operators interfere in ways that the marks do not see.
 func NewStubborn(w *Walker) *Stubborn {
 	t := w.task
-	if t.When.Len() > 0 || t.Atoms > t.Basic {
+	if t.Numbers != nil || t.When.Len() > 0 || t.Atoms > t.Basic {
 		return nil
 	}
 	return &Stubborn{

@@ -23,7 +23,7 @@ func (l Literal) Not() Literal { return l ^ 1 }
 // literals in ascending order, all of which must hold.
 type Task struct {
 	// Atoms below Basic are kept in states. The others, up to Atoms, are derived by
-	// rules: they stand for derived predicates and for disjunctions.
+	// rules, and stand for derived predicates and for disjunctions; or they compare numbers.
 	Basic, Atoms int
 	Init         []Atom
 	Goal         []Literal
@@ -31,7 +31,7 @@ type Task struct {
 	Predicate []uint32
 
 	// By operator: the precondition, the literals that it always makes true, and
-	// its cost, in whole units.
+	// its cost, in whole units; a reward is a negative one.
 	Pre, Effects Lists[Literal]
 	Cost         []int64
 
@@ -57,6 +57,9 @@ type Task struct {
 	Together *Pairs
 
 	Twins Twins
+
+	// Numbers is nil in a task whose states hold none.
+	Numbers *Numbers
 }
 
 // Operators returns the number of operators.
@@ -85,6 +88,9 @@ func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
 func (t *Task) Bytes() (bytes int) {
 	if t.Together != nil {
 		bytes = t.Together.Bytes()
+	}
+	if t.Numbers != nil {
+		bytes += t.Numbers.Bytes()
 	}
 	return bytes + t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() + t.Twins.Arguments.Bytes() +
 		12*cap(t.Cost) + 8*cap(t.Surcharge) + 4*cap(t.Head)

@@ -17,10 +17,7 @@ func TestWalkerAgreesWithPlainStates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		g, err := ground.Ground(m, true, budget.New(0))
-		if err != nil {
-			t.Fatal(err)
-		}
+		g := ground.Ground(m, true, budget.New(0))
 		walker := task.NewWalker(task.Compile(g.Task, budget.New(0)))
 		for _, state := range tasktest.AllStates(g.Task) {
 			checkState(t, seed, g.Task, walker, state)

@@ -1,0 +1,130 @@
+package ground
+
+import (
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/join"
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// An inequality says that one number is at least another or, if strict, above it.
+type inequality struct {
+	greater, lesser *model.Expression
+	strict          bool
+	memo            memo[instance]
+}
+
+// A memo keeps the instances of a part of a schema by the values of its free
+// variables, since many operators may share them.
+type memo[T any] struct {
+	free      []model.Term
+	seen      *join.Relation
+	instances []T
+}
+
+func newMemo[T any](terms []model.Term) memo[T] {
+	return memo[T]{free: slices.Compact(slices.Sorted(slices.Values(terms)))}
+}
+
+// recall returns the instance for the binding at hand, and makes it if need be.
+func (m *memo[T]) recall(in *instantiator, makeOne func() T) T {
+	if m.seen == nil {
+		m.seen = join.NewRelation(len(m.free), in.budget)
+	}
+	row, isNew := m.seen.Insert(m.free, in.binding)
+	if isNew {
+		m.instances = append(m.instances, makeOne())
+		in.budget.Charge(entryBytes)
+	}
+	return m.instances[row]
+}
+
+// comparison returns the condition that c is true or, if negated, that it is false.
+// Either needs both sides defined.
+func (g *grounder) comparison(c *model.Comparison, negated bool) condition {
+	parts := g.guards(&c.Right, g.guards(&c.Left, nil))
+	greater, lesser, strict := &c.Left, &c.Right, c.Relation == model.Less || c.Relation == model.Greater
+	switch {
+	case c.Relation == model.Same && negated:
+		parts = append(parts, g.differ(greater, lesser))
+	case c.Relation == model.Same:
+		parts = append(parts, g.exceeds(greater, lesser, false), g.exceeds(lesser, greater, false))
+	case (c.Relation == model.Less || c.Relation == model.AtMost) != negated:
+		parts = append(parts, g.exceeds(lesser, greater, strict != negated))
+	default:
+		parts = append(parts, g.exceeds(greater, lesser, strict != negated))
+	}
+	return condition{connective: model.And, parts: parts}
+}
+
+func (g *grounder) differ(a, b *model.Expression) condition {
+	return condition{connective: model.Or, parts: []condition{g.exceeds(a, b, true), g.exceeds(b, a, true)}}
+}
+
+func (g *grounder) exceeds(greater, lesser *model.Expression, strict bool) condition {
+	terms := g.read(lesser, g.read(greater, nil))
+	return condition{connective: model.Compare, atom: model.Atom{Terms: terms}, inequality: &inequality{greater, lesser, strict, newMemo[instance](terms)}}
+}
+
+// decided returns the condition that f is true or false, and not undefined.
+func (g *grounder) decided(f *model.Formula) condition {
+	defined := allDefined(f)
+	if len(defined.Parts) == 0 {
+		return condition{}
+	}
+	// The first part is needless, but mostly holds for good, and then spares the others.
+	return condition{connective: model.Or, parts: []condition{g.normalise(&defined, false), g.normalise(f, false), g.normalise(f, true)}}
+}
+
+// allDefined returns a formula that says that all numbers in f are defined. It has no
+// parts if there are none.
+func allDefined(f *model.Formula) (defined model.Formula) {
+	if f.Connective == model.Compare {
+		defined.Parts = []model.Formula{isDefined(f.Comparison.Left), isDefined(f.Comparison.Right)}
+	}
+	for i := range f.Parts {
+		if part := allDefined(&f.Parts[i]); len(part.Parts) > 0 {
+			defined.Parts = append(defined.Parts, part)
+		}
+	}
+	if f.Connective == model.Exists || f.Connective == model.ForAll {
+		defined.Connective, defined.Variables = model.ForAll, f.Variables
+	}
+	return defined
+}
+
+func isDefined(e model.Expression) model.Formula {
+	return model.Formula{Connective: model.Compare, Comparison: &model.Comparison{Relation: model.AtLeast, Left: e, Right: e}}
+}
+
+// compare grounds an inequality. Those that say the same, or the opposite, share an atom.
+func (in *instantiator) compare(c *inequality) instance {
+	greater, lesser := in.expression(c.greater), in.expression(c.lesser)
+	if greater == nil || lesser == nil {
+		return instance{}
+	}
+	excess := greater.Minus(lesser)
+	if excess.IsConstant() {
+		return instance{possible: excess.Constant.Sign() > 0 || excess.Constant.Sign() == 0 && !c.strict}
+	}
+	excess, flipped := excess.Normal()
+	comparison := &task.Comparison{Excess: excess, Strict: c.strict != flipped}
+	if in.key = excess.AppendKey(in.key[:0]); comparison.Strict {
+		in.key = append(in.key, '>')
+	}
+	atom, known := in.comparisons[string(in.key)]
+	if !known {
+		atom = in.newAtom()
+		in.comparisons[string(in.key)], in.task.Numbers.Comparisons[int(atom)-in.task.Basic] = atom, comparison
+		in.budget.Hold(expressionBytes(in.key))
+	}
+	literal := task.True(atom)
+	if flipped {
+		literal = literal.Not()
+	}
+	return instance{[]task.Literal{literal}, true}
+}
+
+// expressionBytes is about what an expression needs, with its key in a map.
+func expressionBytes(key []byte) int { return 256 + 16*len(key) }

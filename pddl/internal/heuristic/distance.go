@@ -1,0 +1,88 @@
+package heuristic
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/column"
+	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/pddl/internal/number"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// GoalDistance adds up how far a state is from each goal of a numeric task (Chen and
+// Thiébaux, SoCS 2024): 1 for a fact, and for a comparison the steps of its steepest
+// push. It knows nothing of preconditions, and costs next to nothing.
+func (r *Relaxed) GoalDistance(w *task.Walker, s task.State) float64 {
+	if r.IsVoid(s) {
+		return math.MaxFloat32
+	}
+	return r.distance(w, s, r.Goal, true)
+}
+
+func (r *Relaxed) distance(w *task.Walker, s task.State, condition []task.Literal, opensRules bool) (distance float64) {
+	x := r.Relaxation
+	w.Work += int64(10 * len(condition))
+	for _, l := range condition {
+		switch {
+		case x.TestOf[l] != 0:
+			distance += r.testDistance(&x.Tests[x.TestOf[l]-1], r.Calculator.Values(s))
+		case w.Holds(s, l):
+		case opensRules && r.IsDerived(l) && !l.Negative():
+			nearest := float64(math.MaxFloat32)
+			for _, rule := range r.Of.At(l.Atom()) {
+				nearest = min(nearest, r.distance(w, s, r.Body.At(rule), false))
+			}
+			distance += nearest
+		default:
+			distance++
+		}
+	}
+	return distance
+}
+
+func (r *Relaxed) testDistance(test *task.Test, values []number.Word) float64 {
+	gap, holds := test.Gap(values)
+	if holds {
+		return 0
+	}
+	steps := gap / cmp.Or(r.Relaxation.Steepest[test.Slope], float64(r.Calculator.Grains))
+	if test.Strict {
+		steps++
+	}
+	return steps
+}
+
+// Record is a compass that places a state by the least goal distance on its path. Many
+// tasks must spend before they gain, and a state that has spent is then no worse off
+// than the one that set the record: it only has to show something new.
+type Record struct {
+	*Relaxed
+	walker *task.Walker
+	least  column.Column[float32] // by node
+	here   float32
+}
+
+// NewRecord returns the compass for one search.
+func NewRecord(r *Relaxed, w *task.Walker, b *budget.Budget) *Record {
+	return &Record{Relaxed: r, walker: w, least: column.Make[float32](b)}
+}
+
+// Enter implements engine.Compass.
+func (r *Record) Enter(s task.State, node, parent engine.ID) (alive bool) {
+	if r.here = float32(r.GoalDistance(r.walker, s)); parent != engine.None {
+		r.here = min(r.here, *r.least.At(parent))
+	}
+	for r.least.Len() <= node {
+		r.least.Append(0)
+	}
+	*r.least.At(node) = r.here
+	return true
+}
+
+// Locate implements engine.Compass.
+func (r *Record) Locate(s task.State, _ []task.Atom) (estimate float64, region uint64) {
+	least := min(r.here, float32(r.GoalDistance(r.walker, s)))
+	return float64(least), uint64(math.Float32bits(least))
+}

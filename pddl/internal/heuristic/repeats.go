@@ -1,0 +1,228 @@
+package heuristic
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// Repeats estimates the cost to the goal of a numeric task by that of a relaxed plan in
+// which each action stands as often as its tests need it (Scala, Saetti, Serina and
+// Gerevini, ICAPS 2020). It is no bound, but its DeadEnd is a proof.
+type Repeats struct {
+	*Relaxed
+	work *int64
+	// Preferred holds the operators of the last relaxed plan that can be applied at once.
+	Preferred []uint32
+
+	price  []int64 // by operator
+	isGoal []bool  // by fact
+	reader FactReader
+
+	actions, fresh []waitingAction
+	cost           []int64   // by fact
+	achiever       []uint32  // by fact
+	repeats        []float64 // by test, how often its achiever is needed
+	queue          RadixQueue
+
+	plan   []uint32  // operators
+	count  []float64 // by operator, how often the plan has it
+	inPlan []bool    // by action
+	needed []bool    // by fact
+	open   []task.Literal
+}
+
+type waitingAction struct {
+	cost    int64 // of its preconditions so far
+	missing int32
+}
+
+// mostRepeats and mostCost keep sums from overflowing.
+const (
+	mostRepeats = 1 << 24
+	mostCost    = 1 << 44
+)
+
+// NewRepeats returns the heuristic for a relaxation with slopes. With priced it takes
+// operators' costs into account; otherwise it counts steps.
+func NewRepeats(r *Relaxed, priced bool, work *int64) *Repeats {
+	x := r.Relaxation
+	h := &Repeats{
+		Relaxed: r, work: work, price: slices.Repeat([]int64{1}, int(r.Operators())), isGoal: make([]bool, x.Facts),
+		actions: make([]waitingAction, x.Actions()), fresh: make([]waitingAction, x.Actions()),
+		cost: make([]int64, x.Facts), achiever: make([]uint32, x.Facts), repeats: make([]float64, len(x.Tests)),
+		count: make([]float64, r.Operators()), inPlan: make([]bool, x.Actions()), needed: make([]bool, x.Facts),
+	}
+	for _, goal := range r.Goal {
+		h.isGoal[goal] = true
+	}
+	for action := range x.Actions() {
+		h.fresh[action].missing = int32(len(x.Pre.At(action)))
+	}
+	for operator := 0; priced && operator < len(h.price); operator++ {
+		h.price[operator] = max(r.Cost[operator], 1) // a free operator would make a plateau
+	}
+	return h
+}
+
+// Jitter gives the operators random prices that are nearly equal, so that other
+// achievers are chosen.
+func (h *Repeats) Jitter(random *rand.Rand) {
+	for operator := range h.price {
+		h.price[operator] = 4 + random.Int64N(4)
+	}
+}
+
+// Bytes returns about the memory that h holds.
+func (h *Repeats) Bytes() int { return 52*len(h.actions) + 64*len(h.cost) }
+
+// Evaluate finds a relaxed plan from s, and returns its cost, or DeadEnd.
+func (h *Repeats) Evaluate(s task.State) int64 {
+	h.Preferred = h.Preferred[:0]
+	if h.IsVoid(s) || !h.explore(s) {
+		return DeadEnd
+	}
+	return h.extract()
+}
+
+// explore finds the costs of facts in rising order, and reports whether it reached the goal.
+func (h *Repeats) explore(s task.State) bool {
+	x := h.Relaxation
+	copy(h.actions, h.fresh)
+	for fact := range h.cost {
+		h.cost[fact] = DeadEnd
+	}
+	h.queue.Reset()
+	for _, fact := range h.reader.Read(h.Relaxed, s) {
+		h.lower(fact, 0, noAction)
+	}
+	for _, action := range h.unguarded {
+		h.fire(action)
+	}
+	goals, work := len(h.Goal), len(h.actions)+len(h.cost)+15*len(x.Tests)
+	for goals > 0 && !h.queue.Empty() {
+		cost, fact := h.queue.Pop()
+		if h.cost[fact] < cost {
+			continue
+		}
+		if h.isGoal[fact] {
+			goals--
+		}
+		users := x.Users.At(fact)
+		work += 30 + 10*len(users)
+		for _, action := range users {
+			a := &h.actions[action]
+			if a.cost, a.missing = a.cost+cost, a.missing-1; a.missing == 0 {
+				h.fire(action)
+			}
+		}
+	}
+	*h.work += int64(work)
+	return goals == 0
+}
+
+func (h *Repeats) lower(fact task.Literal, cost int64, achiever uint32) bool {
+	if cost = min(cost, mostCost); cost >= h.cost[fact] {
+		return false
+	}
+	h.cost[fact], h.achiever[fact] = cost, achiever
+	h.queue.Push(cost, uint32(fact))
+	return true
+}
+
+func (h *Repeats) fire(action uint32) {
+	x, cost := h.Relaxation, h.actions[action].cost
+	if action < h.Operators() {
+		cost += h.price[action]
+	}
+	for _, fact := range x.Add.At(action) {
+		h.lower(fact, cost, action)
+	}
+	for _, i := range x.PushesOf.At(action) {
+		push := &x.Pushes[i]
+		failing := h.reader.Failing[push.Slope]
+		if len(failing) == 0 {
+			continue
+		}
+		rate, price := h.rate(push), float64(h.price[x.Owner[action]])
+		for _, test := range failing {
+			repeats, gap := 1.0, h.reader.Gaps[test]
+			if push.Lands && rate < gap*(1-slop) {
+				continue // it lands too low, so it is never the push that meets the test
+			}
+			if rate > 0 && !push.Lands {
+				repeats = min(x.Tests[test].Repeats(gap, rate), mostRepeats)
+			}
+			if h.lower(x.Tests[test].Fact, cost+int64(min((repeats-1)*price, mostCost)), action) {
+				h.repeats[test] = repeats
+			}
+		}
+		*h.work += int64(12 * len(failing))
+	}
+}
+
+// slop is far more than the share by which a measure can be off.
+const slop = 1e-9
+
+// rate returns by how much a push raises its slope now or, if it cannot yet, once enabled.
+func (h *Repeats) rate(push *task.Push) float64 {
+	if push.Gain == nil {
+		return push.Rate
+	}
+	gain := push.Gain.Measure(h.reader.Values)
+	if x := h.Relaxation; gain <= 0 && push.Enabler != 0 {
+		return x.Steepest[x.Tests[push.Enabler-1].Slope]
+	}
+	return gain
+}
+
+// extract works back from the goal through the achievers.
+func (h *Repeats) extract() int64 {
+	for _, fact := range h.open {
+		h.needed[fact] = false
+	}
+	h.open, h.plan = h.open[:0], h.plan[:0]
+	h.need(h.Goal)
+	for i := 0; i < len(h.open); i++ { //nolint:intrange // it grows meanwhile
+		fact, repeats := h.open[i], 1.0
+		if test := h.Relaxation.TestOf[fact]; test != 0 {
+			repeats = h.repeats[test-1]
+		}
+		h.include(h.achiever[fact], repeats)
+	}
+	for _, fact := range h.open {
+		h.inPlan[h.achiever[fact]] = false
+	}
+	var estimate float64
+	for _, operator := range h.plan {
+		estimate += h.count[operator] * float64(h.price[operator])
+		if h.count[operator] = 0; h.actions[operator].cost == 0 {
+			h.Preferred = append(h.Preferred, operator)
+		}
+	}
+	*h.work += int64(25 * len(h.open))
+	return int64(min(estimate, 1<<60))
+}
+
+func (h *Repeats) need(facts []task.Literal) {
+	for _, fact := range facts {
+		if !h.needed[fact] && h.achiever[fact] != noAction {
+			h.needed[fact], h.open = true, append(h.open, fact)
+		}
+	}
+}
+
+func (h *Repeats) include(action uint32, repeats float64) {
+	x := h.Relaxation
+	if !h.inPlan[action] {
+		h.inPlan[action] = true
+		h.need(x.Pre.At(action))
+	}
+	if operator := x.Owner[action]; operator != task.NoOperator {
+		if h.count[operator] == 0 {
+			h.plan = append(h.plan, operator)
+		}
+		h.count[operator] = max(h.count[operator], repeats)
+	}
+}

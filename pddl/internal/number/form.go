@@ -1,0 +1,129 @@
+package number
+
+import "math/big"
+
+// A Form is an expression made ready to read the words of states. In grains, it is
+//
+//	(constant + coefficient*operand + ...) / divisor
+//
+// in whole numbers. Where those would overflow, it falls back on rationals.
+type Form struct {
+	*Expression
+	arithmetic *Arithmetic
+
+	terms             []formTerm
+	constant, divisor int64
+	// limit is the size of operands below which the sum cannot overflow. It is 0 if
+	// the form's own numbers are too long.
+	limit uint64
+}
+
+type formTerm struct {
+	coefficient int64
+	variable    Variable
+	pair        *formPair
+}
+
+type formPair struct {
+	left, right *Form
+	divides     bool
+}
+
+// Compile returns the form of an expression.
+func (a *Arithmetic) Compile(e *Expression) *Form {
+	f := &Form{Expression: e, arithmetic: a}
+	constant, unit := Mul(e.Constant, a.grains), One
+	if !constant.IsInt() {
+		unit = CommonDivisor(unit, constant)
+	}
+	for _, term := range e.Terms {
+		if !term.Coefficient.IsInt() {
+			unit = CommonDivisor(unit, term.Coefficient)
+		}
+	}
+	divisor, fits := new(big.Rat).SetInt(unit.Denom()), true
+	whole := func(r *big.Rat) int64 {
+		n := Mul(r, divisor).Num()
+		fits = fits && n.BitLen() <= 53
+		return n.Int64()
+	}
+	f.constant, f.divisor = whole(constant), whole(One)
+	weight := 1.0
+	for _, term := range e.Terms {
+		compiled := formTerm{coefficient: whole(term.Coefficient), variable: term.Variable}
+		if pair := term.Pair; pair != nil {
+			compiled.pair = &formPair{a.Compile(pair.Left), a.Compile(pair.Right), pair.Divides}
+		}
+		f.terms, weight = append(f.terms, compiled), weight+float64(size(compiled.coefficient))
+	}
+	if fits {
+		f.limit = uint64(min(0x1p62/weight, shortLimit))
+	}
+	return f
+}
+
+// dividend returns the form's value before its divisor, if that is quick to find.
+func (f *Form) dividend(words []Word) (sum int64, isQuick bool) {
+	sum = f.constant
+	for i := range f.terms {
+		term := &f.terms[i]
+		var operand int64
+		if term.pair == nil {
+			operand = int64(words[term.variable])
+		} else if operand, isQuick = term.pair.quick(words); !isQuick {
+			return 0, false
+		}
+		if uint64(operand)+f.limit >= 2*f.limit {
+			return 0, false
+		}
+		sum += term.coefficient * operand
+	}
+	return sum, f.limit != 0
+}
+
+func (f *Form) quick(words []Word) (grains int64, isQuick bool) {
+	grains, isQuick = f.dividend(words)
+	if isQuick && f.divisor != 1 {
+		return mulDiv(grains, 1, f.divisor)
+	}
+	return grains, isQuick && isShort(Word(grains))
+}
+
+func (p *formPair) quick(words []Word) (grains int64, isQuick bool) {
+	left, leftIsQuick := p.left.quick(words)
+	right, rightIsQuick := p.right.quick(words)
+	switch {
+	case !leftIsQuick || !rightIsQuick:
+		return 0, false
+	case p.divides:
+		return mulDiv(left, p.left.arithmetic.Grains, right)
+	default:
+		return mulDiv(left, right, p.left.arithmetic.Grains)
+	}
+}
+
+// Exact returns the value of f.
+func (f *Form) Exact(words []Word) *big.Rat {
+	return f.Evaluate(func(v Variable) *big.Rat { return f.arithmetic.Rat(words[v]) })
+}
+
+// Value returns the value of f as a word, which may be TooLong.
+func (f *Form) Value(words []Word) Word {
+	if grains, isQuick := f.quick(words); isQuick {
+		return Word(grains)
+	}
+	return f.arithmetic.Word(f.Exact(words))
+}
+
+// Measure returns about the grains of f's value. The sign is exact.
+func (f *Form) Measure(words []Word) float64 {
+	sum, isQuick := f.dividend(words)
+	switch {
+	case !isQuick:
+		return f.arithmetic.Grain(f.Exact(words))
+	case f.divisor == 1:
+		return float64(sum)
+	default:
+		return float64(sum) / float64(f.divisor)
+	}
+}

@@ -1,0 +1,168 @@
+package number
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/fathom/fathom/internal/budget"
+)
+
+// A Word is an exact value. Each value has just one word, so states can be compared
+// and hashed as they are:
+//
+//	below 2^53 in size    a whole number of grains
+//	from 2^62 on          2^62 plus the value's place in a table of rationals
+type Word = uint64
+
+const (
+	shortLimit = 1 << 53 // a float64 holds any number of grains below it
+	firstLong  = 1 << 62
+	// TooLong stands for a value with more than MostBits bits. It cannot be computed with.
+	TooLong Word = firstLong - 1
+	// MostBits is the most bits in a numerator or a denominator. Without a limit, a
+	// few dozen squarings would fill the memory.
+	MostBits = 1 << 13
+)
+
+func isShort(w Word) bool { return w+shortLimit < 2*shortLimit }
+
+// An Arithmetic gives the words of one task their meaning. Goroutines may share it.
+type Arithmetic struct {
+	// Grains is how many grains make 1. Every float64 in this package counts grains.
+	Grains int64
+	grains *big.Rat
+
+	mutex  sync.Mutex
+	wordOf map[string]Word
+	longs  atomic.Pointer[[]*big.Rat] // only ever appended to
+	memory *budget.Budget
+}
+
+// NewArithmetic returns one that is quick for multiples of 1/grains.
+func NewArithmetic(grains int64, memory *budget.Budget) *Arithmetic {
+	a := &Arithmetic{Grains: grains, grains: big.NewRat(grains, 1), wordOf: map[string]Word{}, memory: memory}
+	a.longs.Store(new([]*big.Rat))
+	return a
+}
+
+// Word returns the word for a value, or TooLong.
+func (a *Arithmetic) Word(value *big.Rat) Word {
+	if value.Num().BitLen() > MostBits || value.Denom().BitLen() > MostBits {
+		return TooLong
+	}
+	if grains := Mul(value, a.grains); grains.IsInt() && grains.Num().IsInt64() && isShort(Word(grains.Num().Int64())) {
+		return Word(grains.Num().Int64())
+	}
+	key := appendRat(nil, value)
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	w, known := a.wordOf[string(key)]
+	if !known {
+		longs := append(*a.longs.Load(), value)
+		a.longs.Store(&longs)
+		w = firstLong + Word(len(longs)-1)
+		a.wordOf[string(key)] = w
+		a.memory.Hold(256 + 3*len(key))
+	}
+	return w
+}
+
+// Rat returns the value of a word.
+func (a *Arithmetic) Rat(w Word) *big.Rat {
+	if isShort(w) {
+		return big.NewRat(int64(w), a.Grains)
+	}
+	return (*a.longs.Load())[w-firstLong]
+}
+
+// Float returns about the grains of a word.
+func (a *Arithmetic) Float(w Word) float64 {
+	if isShort(w) {
+		return float64(int64(w))
+	}
+	return a.Grain(a.Rat(w))
+}
+
+// Grain returns about the grains of a value: a finite number with just its sign.
+func (a *Arithmetic) Grain(value *big.Rat) float64 {
+	if value.Sign() == 0 {
+		return 0
+	}
+	grains, _ := Mul(value, a.grains).Float64()
+	return math.Copysign(min(max(math.Abs(grains), 0x1p-500), 0x1p500), float64(value.Sign()))
+}
+
+// Add returns the sum of two words.
+func (a *Arithmetic) Add(x, y Word) Word {
+	switch {
+	case isShort(x) && isShort(y) && isShort(x+y):
+		return x + y
+	case x == TooLong || y == TooLong:
+		return TooLong
+	default:
+		return a.Word(Add(a.Rat(x), a.Rat(y)))
+	}
+}
+
+// Mul returns the product of two words.
+func (a *Arithmetic) Mul(x, y Word) Word {
+	if x == TooLong || y == TooLong {
+		return TooLong
+	}
+	if isShort(x) && isShort(y) {
+		if product, fits := mulDiv(int64(x), int64(y), a.Grains); fits {
+			return Word(product)
+		}
+	}
+	return a.Word(Mul(a.Rat(x), a.Rat(y)))
+}
+
+// mulDiv returns x*y/z, if that is whole and short.
+func mulDiv(x, y, z int64) (_ int64, fits bool) {
+	high, low := bits.Mul64(size(x), size(y))
+	if high >= size(z) {
+		return 0, false
+	}
+	quotient, rest := bits.Div64(high, low, size(z))
+	if rest != 0 || quotient >= shortLimit {
+		return 0, false
+	}
+	if x^y^z < 0 {
+		return -int64(quotient), true
+	}
+	return int64(quotient), true
+}
+
+func size(x int64) uint64 { return uint64(max(x, -x)) }
+
+// Compare orders two words by their values.
+func (a *Arithmetic) Compare(x, y Word) int {
+	if isShort(x) && isShort(y) {
+		return cmp.Compare(int64(x), int64(y))
+	}
+	return a.Rat(x).Cmp(a.Rat(y))
+}
+
+// Split returns the floor of a value, held within the size most, and what the value
+// has above its floor.
+func (a *Arithmetic) Split(w Word, most int64) (floor int64, rest Word) {
+	if isShort(w) {
+		if floor = int64(w) / a.Grains; floor*a.Grains > int64(w) {
+			floor--
+		}
+		return min(max(floor, -most), most), w - Word(floor*a.Grains)
+	}
+	value := a.Rat(w)
+	whole := Floor(value)
+	if floor = most * int64(whole.Sign()); whole.CmpAbs(big.NewInt(most)) < 0 {
+		floor = whole.Int64()
+	}
+	return floor, a.Word(new(big.Rat).Sub(value, new(big.Rat).SetInt(whole)))
+}
+
+// Floor returns the greatest whole number that is not above r.
+func Floor(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }

@@ -1,0 +1,173 @@
+package numeric
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/fathom/fathom/pddl/internal/number"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+// Dominance knows the variables of which more, or less, is never worse.
+//
+// A side is wanted if a condition or a reward rises with it, or the new value of a wanted
+// side does. Take two states with the same atoms, the first at least as high in each
+// wanted side. Whatever applies in the second then applies in the first, fires the same
+// effects, costs no more, and leads to two such states again. So the first can copy any
+// plan of the second. A variable of which both sides are wanted must be equal.
+type Dominance struct {
+	calculator *task.Calculator
+	atomWords  int
+	equal      []number.Variable
+	ordered    []number.Side
+}
+
+type sideFinder struct {
+	*Analysis
+	isWanted []bool // by side
+	isSeen   []bool // by literal
+	found    bool
+}
+
+// Dominance returns nil if no state could dominate another.
+func (a *Analysis) Dominance() *Dominance {
+	f := &sideFinder{Analysis: a, isWanted: make([]bool, len(a.Ranges)), isSeen: make([]bool, 2*a.Atoms)}
+	f.wantConditions()
+	for f.found = true; f.found; {
+		f.found = false
+		for _, changes := range a.changes {
+			for i := range changes {
+				f.wantSources(&changes[i])
+			}
+		}
+	}
+	d := &Dominance{calculator: a.Calculator, atomWords: a.Words - len(a.Numbers.Values)}
+	for v := range number.Variable(len(a.Numbers.Values)) {
+		switch up, down := f.isWanted[number.Up(v)], f.isWanted[number.Down(v)]; {
+		case up && down:
+			d.equal = append(d.equal, v)
+		case up:
+			d.ordered = append(d.ordered, number.Up(v))
+		case down && (v != task.Tally || a.Tallies()):
+			d.ordered = append(d.ordered, number.Down(v))
+		}
+	}
+	if len(d.ordered) == 0 {
+		return nil
+	}
+	return d
+}
+
+func (f *sideFinder) wantConditions() {
+	f.isWanted[number.Down(task.Tally)] = true
+	for _, l := range slices.Concat(f.Goal, f.Pre.Items()) {
+		f.wantLiteral(l)
+	}
+	for _, l := range f.When.Items() {
+		f.wantLiteral(l)
+		f.wantLiteral(l.Not())
+	}
+	// The cost so far includes the score, so a lower score now is less to gain by later.
+	if score := f.Numbers.Score; score != nil {
+		f.wantEqual(score)
+	}
+	for operator := range f.Operators() {
+		for _, v := range f.Clashing(operator) {
+			f.wantEqual(number.Read(v)) // and so are the amounts that must agree
+		}
+	}
+}
+
+func (f *sideFinder) wantLiteral(l task.Literal) {
+	if f.isSeen[l] {
+		return
+	}
+	f.isSeen[l] = true
+	if comparison := f.Comparison(l); comparison != nil {
+		f.want(comparison.Excess, l.Negative())
+	}
+	for _, rule := range f.Of.At(l.Atom()) {
+		for _, part := range f.Body.At(rule) {
+			f.wantLiteral(part ^ l&1)
+		}
+	}
+}
+
+func (f *sideFinder) wantSources(c *change) {
+	for _, negated := range []bool{false, true} {
+		switch {
+		case !f.isWanted[sideOf(c.variable, negated)]:
+		case !c.isShared:
+			f.want(c.value.Expression, negated)
+		case c.isAddition:
+			f.want(c.gain.Expression, negated)
+		default:
+			f.wantEqual(c.value.Expression)
+			f.wantEqual(number.Read(c.variable))
+		}
+	}
+}
+
+func sideOf(v number.Variable, negated bool) number.Side {
+	if negated {
+		return number.Down(v)
+	}
+	return number.Up(v)
+}
+
+func (f *sideFinder) wantEqual(e *number.Expression) {
+	f.want(e, false)
+	f.want(e, true)
+}
+
+// want marks the sides with which e, or else its negation, rises.
+func (f *sideFinder) want(e *number.Expression, negated bool) {
+	for _, term := range e.Terms {
+		falls := (term.Coefficient.Sign() < 0) != negated
+		switch pair := term.Pair; {
+		case pair == nil:
+			side := sideOf(term.Variable, falls)
+			f.found, f.isWanted[side] = f.found || !f.isWanted[side], true
+		case !pair.Divides && f.isNeverNegative(pair.Left) && f.isNeverNegative(pair.Right):
+			f.want(pair.Left, falls)
+			f.want(pair.Right, falls)
+		default:
+			f.wantEqual(pair.Left)
+			f.wantEqual(pair.Right)
+		}
+	}
+}
+
+func (a *Analysis) isNeverNegative(e *number.Expression) bool {
+	return a.Calculator.Compile(e).Most(a.Ranges, true) <= 0
+}
+
+// Group returns a hash that is the same for two states of which one dominates the other.
+func (d *Dominance) Group(s task.State) (hash uint64) {
+	mix := func(word uint64) {
+		high, low := bits.Mul64(hash^word^0x243F6A8885A308D3, 0x9E3779B97F4A7C15)
+		hash = high ^ low
+	}
+	for _, word := range s[:d.atomWords] {
+		mix(word)
+	}
+	values := d.calculator.Values(s)
+	for _, v := range d.equal {
+		mix(values[v])
+	}
+	return hash
+}
+
+// Dominates reports whether a can copy any plan from b, at no higher cost.
+func (d *Dominance) Dominates(a, b task.State) bool {
+	mine, theirs := d.calculator.Values(a), d.calculator.Values(b)
+	if mine[task.Tally] == task.Void || theirs[task.Tally] == task.Void {
+		return false
+	}
+	for _, side := range d.ordered {
+		if v := side / 2; mine[v] != theirs[v] && (d.calculator.Compare(mine[v], theirs[v]) < 0) == (side == number.Up(v)) {
+			return false
+		}
+	}
+	return slices.Equal(a[:d.atomWords], b[:d.atomWords]) && !slices.ContainsFunc(d.equal, func(v number.Variable) bool { return mine[v] != theirs[v] })
+}

@@ -1,0 +1,168 @@
+// Package numeric derives from a task what a person would otherwise supply by hand:
+// the range of each variable, which states dominate others, and an optimistic bound.
+package numeric
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/number"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+var infinity = math.Inf(1)
+
+// An Analysis holds what operators do to the variables, and the ranges that follow.
+type Analysis struct {
+	*task.Compiled
+	// Ranges holds all states that can be reached.
+	Ranges  number.Box
+	changes [][]change // by operator
+}
+
+// A change is what some updates of an operator that fire together do to a variable.
+type change struct {
+	variable    number.Variable
+	value, gain *number.Form
+	// slacks are at least 0 wherever it happens.
+	slacks []*number.Expression
+	// isConditional says that it may not happen. isShared says that it may not be the
+	// operator's only change of the variable, and isAddition that it only adds.
+	isConditional, isShared, isAddition bool
+}
+
+// narrowings is how often the ranges are drawn tighter. Each is true.
+const narrowings = 6
+
+// changeBytes is about what a change holds.
+const changeBytes = 800
+
+// Analyse studies a task with numbers. The result is unfinished if b has stopped.
+func Analyse(c *task.Compiled, b *budget.Budget) *Analysis {
+	a := &Analysis{Compiled: c, changes: make([][]change, c.Operators()), Ranges: slices.Repeat([]float64{infinity}, 2*len(c.Numbers.Values))}
+	var limits []limit
+	for operator := uint32(0); operator < c.Operators() && !b.Stopped(); operator++ {
+		a.changes[operator] = a.changesOf(operator)
+		for i := range a.changes[operator] {
+			limits = a.appendLimits(limits, &a.changes[operator][i])
+		}
+		b.Hold(changeBytes * len(a.changes[operator]))
+	}
+	for round := 0; round < narrowings && !b.Stopped() && a.narrow(limits); {
+		round++
+	}
+	return a
+}
+
+func (a *Analysis) slacksOf(condition []task.Literal, slacks []*number.Expression) []*number.Expression {
+	for _, l := range condition {
+		if a.Comparison(l) != nil {
+			slacks = append(slacks, a.Slack(l))
+		}
+	}
+	return slacks
+}
+
+func (a *Analysis) changesOf(operator uint32) (changes []change) {
+	n, slacks := a.Numbers, slices.Clip(a.slacksOf(a.Pre.At(operator), nil))
+	count := map[number.Variable]int{}
+	add := func(updates []uint32, when []task.Literal) {
+		for _, o := range n.Outcomes(updates) {
+			isAddition := !slices.ContainsFunc(updates, func(u uint32) bool { return n.Updates[u].Variable == o.Variable && n.Updates[u].Change != task.Add })
+			changes = append(changes, change{
+				variable: o.Variable, value: a.Calculator.Compile(o.Value), gain: a.Calculator.Compile(o.Gain()),
+				slacks: a.slacksOf(when, slacks), isConditional: when != nil, isAddition: isAddition,
+			})
+			count[o.Variable]++
+		}
+	}
+	add(n.Always.At(operator), nil)
+	for effect, end := a.Conditionals(operator); effect < end; effect++ {
+		add(n.Sometimes.At(effect), a.When.At(effect))
+	}
+	for i := range changes {
+		changes[i].isShared = count[changes[i].variable] > 1
+	}
+	return changes
+}
+
+// A limit says how far a change can take a side.
+type limit struct {
+	side number.Side
+	// Neither the gain nor the new value exceeds any of their forms. There are no values
+	// if the change is shared.
+	gains, values []*number.Form
+}
+
+func (a *Analysis) appendLimits(limits []limit, c *change) []limit {
+	for negated, factor := range []*big.Rat{number.One, number.MinusOne} {
+		l := limit{side: number.Up(c.variable) + number.Side(negated)}
+		if c.gain.IsConstant() && c.gain.Constant.Sign()*factor.Sign() <= 0 && (c.isAddition || !c.isShared) {
+			continue
+		}
+		if c.isAddition || !c.isShared { // two scalings can raise what neither does alone
+			l.gains = a.ceilings(c.gain.Scaled(factor), c.slacks)
+		}
+		if !c.isShared {
+			l.values = a.ceilings(c.value.Scaled(factor), c.slacks)
+		}
+		limits = append(limits, l)
+	}
+	return limits
+}
+
+// ceilings returns forms that e does not exceed where the slacks are at least 0: itself,
+// and its sum with each multiple of a slack that cancels a variable.
+func (a *Analysis) ceilings(e *number.Expression, slacks []*number.Expression) []*number.Form {
+	forms := []*number.Form{a.Calculator.Compile(e)}
+	for _, slack := range slacks {
+		for _, term := range e.Terms {
+			if rival := slack.Coefficient(term.Variable); term.Pair == nil && rival.Sign()*term.Coefficient.Sign() < 0 {
+				multiple := new(big.Rat).Quo(term.Coefficient, rival)
+				forms = append(forms, a.Calculator.Compile(e.Minus(slack.Scaled(multiple))))
+				break
+			}
+		}
+	}
+	return forms
+}
+
+func lowest(ceilings []*number.Form, box number.Box) float64 {
+	least := infinity
+	for _, form := range ceilings {
+		least = min(least, form.Most(box, false))
+	}
+	return least
+}
+
+// narrow reports whether it drew the ranges tighter. A side gets no higher than at the
+// start, or than a change that may raise it can take it from within the ranges so far.
+func (a *Analysis) narrow(limits []limit) (narrowed bool) {
+	reach := make(number.Box, len(a.Ranges))
+	a.Calculator.Enclose(reach, a.Calculator.Values(a.Start))
+	for _, l := range limits {
+		if lowest(l.gains, a.Ranges) > 0 {
+			reach[l.side] = max(reach[l.side], lowest(l.values, a.Ranges))
+		}
+	}
+	for side := number.Up(task.Tally + 1); int(side) < len(reach); side++ {
+		if reach[side] < a.Ranges[side] {
+			a.Ranges[side], narrowed = reach[side], true
+		}
+	}
+	return narrowed
+}
+
+// MayEarn reports whether the part of some cost that depends on the state may be negative.
+func (a *Analysis) MayEarn() bool {
+	for _, changes := range a.changes {
+		for _, c := range changes {
+			if c.variable == task.Tally && lowest(a.ceilings(c.gain.Scaled(number.MinusOne), c.slacks), a.Ranges) > 0 {
+				return true
+			}
+		}
+	}
+	return a.Numbers.Score != nil
+}

@@ -1,0 +1,311 @@
+package task
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/number"
+)
+
+// Slopes is what a relaxation knows of numbers (Scala, Haslum and Thiébaux, IJCAI
+// 2016). A slope is an expression without its constant. A test asks for a height on
+// one, and each test is met on its own, by repeating an action that pushes its slope up.
+// A test that fails can only come to hold through such a push, so what cannot be reached
+// this way cannot be reached at all.
+type Slopes struct {
+	Tests []Test
+	// OnSlope holds the tests of each slope.
+	OnSlope Lists[uint32]
+	// TestOf holds, by fact, its test plus one.
+	TestOf []uint32
+
+	Pushes []Push
+	// PushesOf holds those of each action, and Pushers those of each slope.
+	PushesOf, Pushers Lists[uint32]
+	// Owner holds, by action, the operator that it is or is a part of; or NoOperator.
+	Owner []uint32
+	// Steepest holds, by slope, the highest constant rate of its pushes; or 0.
+	Steepest []float64
+	// Drains holds, by operator, the constant rates at which it lowers slopes that have tests.
+	Drains [][]Push
+}
+
+// NoOperator owns the actions that stand for rules.
+const NoOperator = ^uint32(0)
+
+// A Test is a comparison as a fact.
+type Test struct {
+	Fact   Literal
+	Slope  uint32
+	slack  signedForm
+	Strict bool
+}
+
+type signedForm struct {
+	*number.Form
+	negated bool
+}
+
+func (f signedForm) measure(values []number.Word) float64 {
+	if f.negated {
+		return -f.Measure(values)
+	}
+	return f.Measure(values)
+}
+
+// Gap returns about the grains by which the slope must yet rise, and whether the test holds.
+func (t *Test) Gap(values []number.Word) (gap float64, holds bool) {
+	gap = -t.slack.measure(values)
+	return gap, gap < 0 || gap == 0 && !t.Strict
+}
+
+// Repeats returns how many pushes of a rate close a gap.
+func (t *Test) Repeats(gap, rate float64) float64 {
+	if t.Strict {
+		return math.Floor(gap/rate) + 1
+	}
+	return max(math.Ceil(gap/rate), 1)
+}
+
+// A Push raises a slope.
+type Push struct {
+	Action, Slope uint32
+	// Rate is by how many grains; 0 if that depends on the state.
+	Rate float64
+	// Gain is then the amount, if it is known.
+	Gain *number.Form
+	// Lands says that the push leaves the slope at one height, whatever it was before.
+	Lands bool
+	// Enabler is the test that the gain is positive, plus one, if the action needs that.
+	Enabler uint32
+}
+
+// deepestEnabler is how many enablers deep enablers get enablers of their own.
+const deepestEnabler = 2
+
+type slopeBuilder struct {
+	*Relaxation
+	task *Compiled
+
+	slopes  []*number.Expression
+	depths  []int
+	slopeOf map[string]uint32
+	testOf  map[string]uint32
+	key     []byte
+
+	bundles  []bundle
+	touching Lists[uint32] // by variable, the bundles that update it
+	// pending holds, by operator, its pushes.
+	pending [][]pendingPush
+}
+
+// A bundle is updates that fire together, in any of several places.
+type bundle struct {
+	outcomes []Outcome
+	gains    []*number.Expression // by outcome
+	// isOpaque says that what it does depends on what else fires.
+	isOpaque bool
+	places   []effectPlace
+}
+
+type effectPlace struct {
+	operator uint32
+	when     []Literal // nil if it always fires
+}
+
+type pendingPush struct {
+	Push
+	when []Literal
+}
+
+// needsAction reports whether the push has conditions beyond its operator's.
+func (p pendingPush) needsAction() bool { return p.when != nil || p.Enabler != 0 }
+
+// RelaxNumbers returns a relaxation with Slopes. It is unfinished if stop has stopped.
+func RelaxNumbers(c *Compiled, stop *budget.Budget) *Relaxation {
+	r := &Relaxation{Facts: 2 * c.Atoms, Used: usedLiterals(c.Rules, false), Slopes: &Slopes{Drains: make([][]Push, c.Operators())}}
+	b := slopeBuilder{Relaxation: r, task: c, slopeOf: map[string]uint32{}, testOf: map[string]uint32{}, pending: make([][]pendingPush, c.Operators())}
+	for l := True(Atom(c.Basic)); int(l) < 2*c.Atoms && !stop.Stopped(); l++ {
+		if comparison := c.Comparison(l); comparison != nil && r.Used[l] {
+			slope := b.slope(c.Slack(l), 0)
+			r.Tests = append(r.Tests, Test{l, slope, signedForm{c.Excess(l), l.Negative()}, comparison.Strict != l.Negative()})
+		}
+	}
+	b.bundle()
+	for slope := 0; slope < len(b.slopes) && !stop.Stopped(); slope++ {
+		stop.Hold(pushBytes * b.findPushes(uint32(slope)))
+	}
+	b.addPushes(r.addActions(c.Rules, func(operator uint32) bool { return slices.ContainsFunc(b.pending[operator], pendingPush.needsAction) }))
+
+	r.Users, r.TestOf = r.Pre.Invert(r.Facts), make([]uint32, r.Facts)
+	var testSlopes, pushSlopes Lists[uint32]
+	for i, test := range r.Tests {
+		r.TestOf[test.Fact] = testSlopes.Append(r.Tests[i].Slope) + 1
+	}
+	r.Steepest = make([]float64, len(b.slopes))
+	for _, push := range r.Pushes {
+		pushSlopes.Append(push.Slope)
+		r.Steepest[push.Slope] = max(r.Steepest[push.Slope], push.Rate)
+	}
+	r.OnSlope, r.Pushers = testSlopes.Invert(len(b.slopes)), pushSlopes.Invert(len(b.slopes))
+	return r
+}
+
+// pushBytes is about what a push needs, while it is made and afterwards.
+const pushBytes = 200
+
+func (b *slopeBuilder) slope(slack *number.Expression, depth int) uint32 {
+	b.key = slack.Varying().AppendKey(b.key[:0])
+	slope, known := b.slopeOf[string(b.key)]
+	if !known {
+		slope = uint32(len(b.slopes))
+		b.slopes, b.depths, b.slopeOf[string(b.key)] = append(b.slopes, slack.Varying()), append(b.depths, depth), slope
+	}
+	return slope
+}
+
+// enabler returns the test that a gain is positive, plus one.
+func (b *slopeBuilder) enabler(gain *number.Expression, depth int) uint32 {
+	slack, flipped := gain.Normal()
+	if flipped {
+		slack = slack.Scaled(number.MinusOne)
+	}
+	key := string(slack.AppendKey(nil))
+	if b.testOf[key] == 0 {
+		b.Tests = append(b.Tests, Test{b.newHelper(), b.slope(slack, depth), signedForm{Form: b.task.Calculator.Compile(slack)}, true})
+		b.testOf[key] = uint32(len(b.Tests))
+	}
+	return b.testOf[key]
+}
+
+func (b *slopeBuilder) bundle() {
+	t, n := b.task, b.task.Numbers
+	bundleOf := map[string]int{}
+	var changed Lists[number.Variable]
+	place := func(updates []uint32, at effectPlace) {
+		if len(updates) == 0 {
+			return
+		}
+		isOpaque := at.when != nil && slices.ContainsFunc(updates, func(u uint32) bool { return n.Updates[u].Change != Add })
+		if b.key = b.key[:0]; isOpaque {
+			b.key = append(b.key, 0)
+		}
+		for _, u := range updates {
+			b.key = binary.AppendUvarint(b.key, uint64(u)+1)
+		}
+		i, known := bundleOf[string(b.key)]
+		if !known {
+			made := bundle{outcomes: n.Outcomes(updates), isOpaque: isOpaque}
+			var variables []number.Variable
+			for _, outcome := range made.outcomes {
+				made.gains, variables = append(made.gains, outcome.Gain()), append(variables, outcome.Variable)
+			}
+			i, b.bundles = int(changed.Append(variables...)), append(b.bundles, made)
+			bundleOf[string(b.key)] = i
+		}
+		b.bundles[i].places = append(b.bundles[i].places, at)
+	}
+	for operator := range t.Operators() {
+		place(n.Always.At(operator), effectPlace{operator: operator})
+		for effect, end := t.Conditionals(operator); effect < end; effect++ {
+			place(n.Sometimes.At(effect), effectPlace{operator, t.When.At(effect)})
+		}
+	}
+	b.touching = changed.Invert(len(n.Values))
+}
+
+// findPushes notes the pushes of a slope with their operators, and returns their number.
+// If an operator raises a linear slope, then so does one of its bundles.
+func (b *slopeBuilder) findPushes(slope uint32) (count int) {
+	var bundles []uint32
+	b.slopes[slope].EachVariable(func(v number.Variable) { bundles = append(bundles, b.touching.At(v)...) })
+	slices.Sort(bundles)
+	for _, i := range slices.Compact(bundles) {
+		push, raises := b.pushOf(slope, &b.bundles[i])
+		for _, at := range b.bundles[i].places {
+			if count++; raises {
+				b.pending[at.operator] = append(b.pending[at.operator], pendingPush{push, at.when})
+			} else if at.when == nil && push.Rate < 0 {
+				b.Drains[at.operator] = append(b.Drains[at.operator], Push{Slope: slope, Rate: -push.Rate})
+			}
+		}
+	}
+	return count
+}
+
+// pushOf returns what a bundle does to a slope, and whether that may raise it.
+func (b *slopeBuilder) pushOf(slope uint32, u *bundle) (push Push, raises bool) {
+	height, calculator := b.slopes[slope], b.task.Calculator
+	if push.Slope = slope; u.isOpaque {
+		return push, true
+	}
+	if !height.IsLinear() {
+		push.Gain = calculator.Compile(height.Substitute(u.valueOf).Minus(height))
+		return push, true
+	}
+	parts := make([]*number.Expression, len(u.gains))
+	for i, gain := range u.gains {
+		parts[i] = gain.Scaled(height.Coefficient(u.outcomes[i].Variable))
+	}
+	gain := number.Sum(parts...)
+	if gain.IsConstant() {
+		push.Rate = calculator.Grain(gain.Constant)
+		return push, push.Rate > 0
+	}
+	push.Gain = calculator.Compile(gain)
+	// A conditional effect that adds to the landing place has a push of its own.
+	if push.Lands = number.Sum(height, gain).IsConstant() && !u.isConditional(); !push.Lands && b.depths[slope] < deepestEnabler {
+		push.Enabler = b.enabler(gain, b.depths[slope]+1)
+	}
+	return push, true
+}
+
+func (u *bundle) isConditional() bool {
+	return slices.ContainsFunc(u.places, func(at effectPlace) bool { return at.when != nil })
+}
+
+func (u *bundle) valueOf(v number.Variable) *number.Expression {
+	if i := slices.IndexFunc(u.outcomes, func(o Outcome) bool { return o.Variable == v }); i >= 0 {
+		return u.outcomes[i].Value
+	}
+	return number.Read(v)
+}
+
+// addPushes gives each push to its operator's action, or else to a new one.
+func (b *slopeBuilder) addPushes(helpers []Literal) {
+	ownerOf := map[Literal]uint32{}
+	for operator, helper := range helpers {
+		if helper != 0 {
+			ownerOf[helper] = uint32(operator)
+		}
+	}
+	for action := range b.Actions() {
+		owner, pre := action, b.Pre.At(action)
+		if action >= b.task.Operators() {
+			if owner = NoOperator; len(pre) > 0 {
+				if operator, isHelper := ownerOf[pre[len(pre)-1]]; isHelper {
+					owner = operator
+				}
+			}
+		}
+		b.Owner = append(b.Owner, owner)
+	}
+	var actions Lists[uint32]
+	for operator, pushes := range b.pending {
+		for _, p := range pushes {
+			if p.Action = uint32(operator); p.needsAction() {
+				pre := slices.Clone(p.when)
+				if p.Enabler != 0 {
+					pre = append(pre, b.Tests[p.Enabler-1].Fact)
+				}
+				p.Action, b.Owner = b.Actions(), append(b.Owner, uint32(operator))
+				b.addAction(append(pre, helpers[operator]))
+			}
+			b.Pushes = append(b.Pushes, p.Push)
+			actions.Append(p.Action)
+		}
+	}
+	b.PushesOf = actions.Invert(int(b.Actions()))
+}

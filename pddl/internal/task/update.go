@@ -1,0 +1,148 @@
+package task
+
+import (
+	"sync/atomic"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/number"
+)
+
+// A Calculator is the numbers of a task, made ready for search. A state has their
+// words after those of its atoms.
+type Calculator struct {
+	*number.Arithmetic
+	firstWord int
+	excesses  []*number.Form // by atom from Basic on
+	amounts   []*number.Form // by update
+	// ScoreForm is nil without a score.
+	ScoreForm *number.Form
+	mayClash  []bool // by operator
+	// Tallies says that some cost depends on the state.
+	Tallies bool
+	// Overflowed is set once a move is lost or mispriced because a number is too
+	// long. Nothing that a search finds out after that is a proof.
+	Overflowed atomic.Bool
+}
+
+const (
+	// Void is the tally of a state that does not exist, since updates clashed or a
+	// number grew too long. Such a state has no moves, and is no goal.
+	Void = number.TooLong
+	// dearestMove leaves room for sums to stay exact in the engine's float64.
+	dearestMove = 1 << 46
+)
+
+func newCalculator(t *Task, firstWord int, b *budget.Budget) *Calculator {
+	n := t.Numbers
+	c := &Calculator{
+		Arithmetic: number.NewArithmetic(n.Grains, b), firstWord: firstWord,
+		excesses: make([]*number.Form, len(n.Comparisons)), mayClash: make([]bool, t.Operators()), Tallies: n.Score != nil,
+	}
+	for i, comparison := range n.Comparisons {
+		if comparison != nil && !b.Stopped() {
+			c.excesses[i] = c.Compile(comparison.Excess)
+		}
+	}
+	for i := 0; i < len(n.Updates) && !b.Stopped(); i++ {
+		c.amounts, c.Tallies = append(c.amounts, c.Compile(n.Updates[i].Amount)), c.Tallies || n.Updates[i].Variable == Tally
+	}
+	for operator := uint32(0); operator < t.Operators() && !b.Stopped(); operator++ {
+		c.mayClash[operator] = len(t.Clashing(operator)) > 0
+	}
+	if n.Score != nil {
+		c.ScoreForm = c.Compile(n.Score)
+	}
+	return c
+}
+
+// Values returns the part of a state that holds its variables.
+func (c *Calculator) Values(s State) []number.Word { return s[c.firstWord:] }
+
+// Excess returns the form of a literal that compares.
+func (c *Compiled) Excess(l Literal) *number.Form {
+	return c.Calculator.excesses[int(l.Atom())-c.Basic]
+}
+
+// IsVoid reports whether s is what is left of a move that turned out not to apply.
+func (c *Compiled) IsVoid(s State) bool {
+	return c.Calculator != nil && s[c.Calculator.firstWord+int(Tally)] == Void
+}
+
+// update turns next, a copy of the values of s, into those after an operator. If
+// priced, it returns what the move pays out of the tally; otherwise that stays as it is.
+func (w *Walker) update(s State, next []number.Word, operator uint32, priced bool) (paid int64) {
+	t, c := w.task, w.task.Calculator
+	values, fired := c.Values(s), t.Numbers.Always.At(operator)
+	if effect, end := t.Conditionals(operator); effect < end {
+		for w.fired = append(w.fired[:0], fired...); effect < end; effect++ {
+			if updates := t.Numbers.Sometimes.At(effect); len(updates) > 0 && w.HoldsAll(s, t.When.At(effect)) {
+				w.fired = append(w.fired, updates...)
+			}
+		}
+		fired = w.fired
+	}
+	w.Work += int64(25 * len(fired))
+	if values[Tally] == Void || c.mayClash[operator] && w.clash(values, fired) {
+		return makeVoid(next)
+	}
+	for _, u := range fired {
+		update := &t.Numbers.Updates[u]
+		if update.Variable == Tally && !priced {
+			continue
+		}
+		value := c.amounts[u].Value(values)
+		switch update.Change {
+		case Add:
+			value = c.Add(next[update.Variable], value)
+		case Scale:
+			value = c.Mul(next[update.Variable], value)
+		case Set:
+		}
+		if next[update.Variable] = value; value == number.TooLong && update.Variable != Tally {
+			c.Overflowed.Store(true)
+			return makeVoid(next)
+		}
+	}
+	if !priced || !c.Tallies {
+		return 0
+	}
+	return c.pay(values, next)
+}
+
+func makeVoid(values []number.Word) (paid int64) {
+	clear(values)
+	values[Tally] = Void
+	return 0
+}
+
+// pay takes the whole units out of the tally of next, with the rise of the score.
+func (c *Calculator) pay(values, next []number.Word) (paid int64) {
+	tally := next[Tally]
+	if c.ScoreForm != nil {
+		tally = c.Add(tally, c.Add(c.ScoreForm.Value(next), c.Mul(c.ScoreForm.Value(values), number.Word(-c.Grains))))
+	}
+	if tally == number.TooLong {
+		tally = 0
+		c.Overflowed.Store(true)
+	}
+	if paid, next[Tally] = c.Split(tally, dearestMove); paid == dearestMove || paid == -dearestMove {
+		c.Overflowed.Store(true)
+	}
+	return paid
+}
+
+// clash reports whether updates that fire together contradict each other.
+func (w *Walker) clash(values []number.Word, fired []uint32) bool {
+	updates, amounts := w.task.Numbers.Updates, w.task.Calculator.amounts
+	first := map[number.Variable]uint32{}
+	for _, u := range fired {
+		rival, isTaken := first[updates[u].Variable]
+		switch change := updates[u].Change; {
+		case !isTaken:
+			first[updates[u].Variable] = u
+		case change != updates[rival].Change, change == Set && amounts[u].Value(values) != amounts[rival].Value(values):
+			return true
+		}
+	}
+	return false
+}
