@@ -38,6 +38,8 @@ type list struct {
 const (
 	listBytes  = 16
 	firstLists = 64
+	// longList is the length from which a list repays a second pass to shorten it.
+	longList = 16
 )
 
 // dominated reports whether a state expanded before makes s, reached at cost g,
@@ -66,7 +68,8 @@ func (d *dominance[S]) beats(s S, g float64, remember bool) bool {
 	if l.used {
 		next = l.first
 	}
-	for next != None {
+	passed := 0
+	for ; next != None; passed++ {
 		m := d.members.At(next)
 		if m.g > g {
 			break
@@ -81,7 +84,9 @@ func (d *dominance[S]) beats(s S, g float64, remember bool) bool {
 	}
 	id := d.members.Append(member[S]{g, next, s})
 	if last != None {
-		d.members.At(last).next = id
+		if d.members.At(last).next = id; passed > longList {
+			d.evict(&l.first, id)
+		}
 		return false
 	}
 	if !l.used {
@@ -92,6 +97,18 @@ func (d *dominance[S]) beats(s S, g float64, remember bool) bool {
 		d.grow()
 	}
 	return false
+}
+
+// evict unlinks the members before a newcomer that it makes needless. By the order
+// of the list, those are ones of its own cost.
+func (d *dominance[S]) evict(link *uint32, id uint32) {
+	for newcomer := d.members.At(id); *link != id; {
+		if m := d.members.At(*link); m.g == newcomer.g && d.dominates(newcomer.state, m.state) {
+			*link = m.next
+		} else {
+			link = &m.next
+		}
+	}
 }
 
 func (d *dominance[S]) listOf(group uint64) *list {

@@ -21,6 +21,9 @@ type Pursuit struct {
 	steps    []engine.Move
 	goals    []task.Literal
 	isWanted []bool // by fact: it is being pursued
+	// setbacks counts, by fact, how often a goal has had to be pursued. It weighs that much
+	// more, so goals that undo each other do not do so for ever (Morris, AAAI 1993).
+	setbacks []float64
 	workEnd  int64
 }
 
@@ -33,7 +36,7 @@ const (
 
 // NewPursuit returns a lookahead on the plans of h.
 func NewPursuit(h *Repeats, walker *task.Walker) *Pursuit {
-	return &Pursuit{h: h, walker: walker, isWanted: make([]bool, h.Relaxation.Facts)}
+	return &Pursuit{h: h, walker: walker, setbacks: make([]float64, h.Relaxation.Facts), isWanted: make([]bool, h.Relaxation.Facts)}
 }
 
 // Steps returns moves, at a cost of 1, that apply one after the other in s, for which h
@@ -44,6 +47,7 @@ func (p *Pursuit) Steps(s task.State) []engine.Move {
 	p.goals = slices.DeleteFunc(append(p.goals[:0], h.Goal...), func(goal task.Literal) bool { return h.cost[goal] == 0 })
 	slices.SortStableFunc(p.goals, func(a, b task.Literal) int { return cmp.Compare(h.cost[a], h.cost[b]) })
 	for _, goal := range p.goals {
+		p.setbacks[goal]++
 		if kept := len(p.steps); !p.pursue(goal, h.Goal) {
 			if kept > 0 {
 				return p.steps[:kept] // a fresh relaxed plan will do better from there
@@ -204,7 +208,7 @@ func (p *Pursuit) distance(condition []task.Literal, values []uint64) (distance 
 	x := p.h.Relaxation
 	for _, fact := range condition {
 		if test := x.TestOf[fact]; test != 0 {
-			distance += p.h.testDistance(&x.Tests[test-1], values)
+			distance += (1 + p.setbacks[fact]) * p.h.testDistance(&x.Tests[test-1], values)
 		}
 	}
 	p.walker.Work += int64(15 * len(condition))

@@ -90,10 +90,11 @@ func (f *FactReader) readTests(r *Relaxed, s task.State) {
 	}
 	for i := range x.Tests {
 		test := &x.Tests[i]
-		if gap, holds := test.Gap(f.Values); holds {
+		gap, holds := test.Gap(f.Values)
+		if f.Gaps[i] = gap; holds {
 			f.facts = append(f.facts, test.Fact)
 		} else {
-			f.Failing[test.Slope], f.Gaps[i] = append(f.Failing[test.Slope], uint32(i)), gap
+			f.Failing[test.Slope] = append(f.Failing[test.Slope], uint32(i))
 		}
 	}
 }

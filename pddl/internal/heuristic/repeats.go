@@ -1,6 +1,7 @@
 package heuristic
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -9,7 +10,7 @@ import (
 
 // Repeats estimates the cost to the goal of a numeric task by that of a relaxed plan in
 // which each action stands as often as its tests need it (Scala, Saetti, Serina and
-// Gerevini, ICAPS 2020). It is no bound, but its DeadEnd is a proof.
+// Gerevini, ICAPS 2020), and which produces what it uses up (balance.go). It is no bound, but its DeadEnd is a proof.
 type Repeats struct {
 	*Relaxed
 	work *int64
@@ -26,11 +27,15 @@ type Repeats struct {
 	repeats        []float64 // by test, how often its achiever is needed
 	queue          RadixQueue
 
-	plan   []uint32  // operators
-	count  []float64 // by operator, how often the plan has it
-	inPlan []bool    // by action
-	needed []bool    // by fact
-	open   []task.Literal
+	plan     []uint32  // operators
+	count    []float64 // by operator, how often the plan has it
+	inPlan   []bool    // by action
+	needed   []bool    // by fact
+	open     []task.Literal
+	traced   int      // how many of open have their achievers in the plan
+	included []uint32 // actions
+
+	ledger
 }
 
 type waitingAction struct {
@@ -54,6 +59,7 @@ func NewRepeats(r *Relaxed, priced bool, work *int64) *Repeats {
 		cost: make([]int64, x.Facts), achiever: make([]uint32, x.Facts), repeats: make([]float64, len(x.Tests)),
 		count: make([]float64, r.Operators()), inPlan: make([]bool, x.Actions()), needed: make([]bool, x.Facts),
 	}
+	h.drains = slices.ContainsFunc(x.Drains, func(drains []task.Push) bool { return len(drains) > 0 })
 	for _, goal := range r.Goal {
 		h.isGoal[goal] = true
 	}
@@ -101,7 +107,8 @@ func (h *Repeats) explore(s task.State) bool {
 		h.fire(action)
 	}
 	goals, work := len(h.Goal), len(h.actions)+len(h.cost)+15*len(x.Tests)
-	for goals > 0 && !h.queue.Empty() {
+	// Producers are needed of what is at hand too, so with drains the goal is not the end.
+	for (goals > 0 || h.drains) && !h.queue.Empty() {
 		cost, fact := h.queue.Pop()
 		if h.cost[fact] < cost {
 			continue
@@ -145,8 +152,14 @@ func (h *Repeats) fire(action uint32) {
 		if len(failing) == 0 {
 			continue
 		}
-		rate, price := h.rate(push), float64(h.price[x.Owner[action]])
+		rate, price := math.NaN(), float64(h.price[x.Owner[action]])
 		for _, test := range failing {
+			if cost >= h.cost[x.Tests[test].Fact] {
+				continue
+			}
+			if math.IsNaN(rate) {
+				rate = h.rate(push)
+			}
 			repeats, gap := 1.0, h.reader.Gaps[test]
 			if push.Lands && rate < gap*(1-slop) {
 				continue // it lands too low, so it is never the push that meets the test
@@ -158,7 +171,7 @@ func (h *Repeats) fire(action uint32) {
 				h.repeats[test] = repeats
 			}
 		}
-		*h.work += int64(12 * len(failing))
+		*h.work += int64(10 + 8*len(failing))
 	}
 }
 
@@ -182,17 +195,14 @@ func (h *Repeats) extract() int64 {
 	for _, fact := range h.open {
 		h.needed[fact] = false
 	}
-	h.open, h.plan = h.open[:0], h.plan[:0]
+	h.open, h.plan, h.traced, h.included = h.open[:0], h.plan[:0], 0, h.included[:0]
 	h.need(h.Goal)
-	for i := 0; i < len(h.open); i++ { //nolint:intrange // it grows meanwhile
-		fact, repeats := h.open[i], 1.0
-		if test := h.Relaxation.TestOf[fact]; test != 0 {
-			repeats = h.repeats[test-1]
-		}
-		h.include(h.achiever[fact], repeats)
+	h.trace()
+	for round := 0; round < mostBalancings && h.balance(); round++ {
+		h.trace()
 	}
-	for _, fact := range h.open {
-		h.inPlan[h.achiever[fact]] = false
+	for _, action := range h.included {
+		h.inPlan[action] = false
 	}
 	var estimate float64
 	for _, operator := range h.plan {
@@ -203,6 +213,16 @@ func (h *Repeats) extract() int64 {
 	}
 	*h.work += int64(25 * len(h.open))
 	return int64(min(estimate, 1<<60))
+}
+
+func (h *Repeats) trace() {
+	for ; h.traced < len(h.open); h.traced++ {
+		fact, repeats := h.open[h.traced], 1.0
+		if test := h.Relaxation.TestOf[fact]; test != 0 {
+			repeats = h.repeats[test-1]
+		}
+		h.include(h.achiever[fact], repeats)
+	}
 }
 
 func (h *Repeats) need(facts []task.Literal) {
@@ -216,7 +236,7 @@ func (h *Repeats) need(facts []task.Literal) {
 func (h *Repeats) include(action uint32, repeats float64) {
 	x := h.Relaxation
 	if !h.inPlan[action] {
-		h.inPlan[action] = true
+		h.inPlan[action], h.included = true, append(h.included, action)
 		h.need(x.Pre.At(action))
 	}
 	if operator := x.Owner[action]; operator != task.NoOperator {

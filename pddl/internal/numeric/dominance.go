@@ -41,6 +41,7 @@ func (a *Analysis) Dominance() *Dominance {
 			}
 		}
 	}
+	f.wantOpposites()
 	d := &Dominance{calculator: a.Calculator, atomWords: a.Words - len(a.Numbers.Values)}
 	for v := range number.Variable(len(a.Numbers.Values)) {
 		switch up, down := f.isWanted[number.Up(v)], f.isWanted[number.Down(v)]; {

@@ -62,10 +62,9 @@ func (p *planner) hasOverflowed() bool {
 func numericCrew() []strategy {
 	return []strategy{
 		{name: "lazy", share: 1, run: searchByDistance},
-		{name: "lookahead", share: 1, modest: true, run: searchWithRestarts},
-		{name: "count-bfws", share: 1, modest: true, run: searchByCounts},
-		{name: "bfws", share: 1, modest: true, run: func(w *worker) { w.findAnyPlan(w.widthSearch(false)) }},
-		{name: "bfws1", share: 1, modest: true, run: func(w *worker) { s := w.widthSearch(false); s.Width = 1; w.findAnyPlan(s) }},
+		// Its plans are longer, so it leaves the easiest tasks to the others.
+		{name: "lookahead", share: 1, modest: true, delay: 2_000_000, run: searchWithRestarts},
+		{name: "bfws", share: 1, modest: true, run: searchByRecords},
 	}
 }
 
@@ -78,10 +77,24 @@ func searchByDistance(w *worker) {
 		return engine.Advice{Estimate: relaxed.GoalDistance(w.Walker, state)}
 	})
 	s.Lanes = append(s.Lanes, engine.Lane{NovelOnly: true}, engine.Lane{Guide: 1}, engine.Lane{Guide: 1, NovelOnly: true})
-	if len(w.Fields)+len(w.task.Numbers.Values) > mostPairedVariables {
-		s.Width = 1
-	}
+	s.Width = w.affordableWidth()
 	w.findAnyPlan(s)
+}
+
+// searchByRecords is BFWS among the states that no other dominates. Its moves are free,
+// so that a better stocked state counts however long it took to reach.
+func searchByRecords(w *worker) {
+	s := w.widthSearch(false)
+	moves := s.Moves
+	s.Moves = func(state task.State, list []engine.Move) []engine.Move {
+		list = moves(state, list)
+		for i := range list {
+			list[i].Cost = 0
+		}
+		return list
+	}
+	s.Width, s.priced = w.affordableWidth(), false
+	w.findAnyPlan(w.dominating(s))
 }
 
 func (p *planner) numericProvers() []strategy {
@@ -129,6 +142,10 @@ func (w *worker) bestBound(walker *task.Walker, s *search) func(task.State) floa
 func (w *worker) proveWithDominance(algorithm engine.Algorithm, makeBound boundMaker) {
 	s := w.aStar(makeBound, false)
 	s.Algorithm, s.OnBound = algorithm, w.climb
+	w.solve(w.dominating(s))
+}
+
+func (w *worker) dominating(s *search) *search {
 	if d := w.dominance(); d != nil {
 		s.Group = d.Group
 		s.Dominates = func(a, b task.State) bool {
@@ -136,7 +153,7 @@ func (w *worker) proveWithDominance(algorithm engine.Algorithm, makeBound boundM
 			return d.Dominates(a, b)
 		}
 	}
-	w.solve(s)
+	return s
 }
 
 // fractionOf returns what a plan leaves in the tally.

@@ -27,6 +27,17 @@ func (p *planner) firstPlanCrew() []strategy {
 // more than the heuristics that they are to help.
 const mostPairedVariables = 100
 
+func (w *worker) affordableWidth() int {
+	variables := len(w.Fields)
+	if w.task.Numbers != nil {
+		variables += len(w.task.Numbers.Values)
+	}
+	if variables > mostPairedVariables {
+		return 1
+	}
+	return 2
+}
+
 // searchLazily takes turns between FF, landmarks and novelty, as NOLAN does (Corrêa
 // and Seipp, ICAPS 2025). It is complete.
 func searchLazily(w *worker) {
@@ -41,9 +52,7 @@ func searchLazily(w *worker) {
 		return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
 	})
 	s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: true})
-	if len(w.Fields) > mostPairedVariables {
-		s.Width = 1
-	}
+	s.Width = w.affordableWidth()
 	w.findAnyPlan(s)
 }
 

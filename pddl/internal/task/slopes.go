@@ -97,6 +97,8 @@ type slopeBuilder struct {
 
 	bundles  []bundle
 	touching Lists[uint32] // by variable, the bundles that update it
+	// gains holds, by a bundle and the multiples of its variables that a slope has, the push of both.
+	gains map[string]*Push
 	// pending holds, by operator, its pushes.
 	pending [][]pendingPush
 }
@@ -104,7 +106,6 @@ type slopeBuilder struct {
 // A bundle is updates that fire together, in any of several places.
 type bundle struct {
 	outcomes []Outcome
-	gains    []*number.Expression // by outcome
 	// isOpaque says that what it does depends on what else fires.
 	isOpaque bool
 	places   []effectPlace
@@ -126,7 +127,7 @@ func (p pendingPush) needsAction() bool { return p.when != nil || p.Enabler != 0
 // RelaxNumbers returns a relaxation with Slopes. It is unfinished if stop has stopped.
 func RelaxNumbers(c *Compiled, stop *budget.Budget) *Relaxation {
 	r := &Relaxation{Facts: 2 * c.Atoms, Used: usedLiterals(c.Rules, false), Slopes: &Slopes{Drains: make([][]Push, c.Operators())}}
-	b := slopeBuilder{Relaxation: r, task: c, slopeOf: map[string]uint32{}, testOf: map[string]uint32{}, pending: make([][]pendingPush, c.Operators())}
+	b := slopeBuilder{Relaxation: r, task: c, slopeOf: map[string]uint32{}, testOf: map[string]uint32{}, gains: map[string]*Push{}, pending: make([][]pendingPush, c.Operators())}
 	for l := True(Atom(c.Basic)); int(l) < 2*c.Atoms && !stop.Stopped(); l++ {
 		if comparison := c.Comparison(l); comparison != nil && r.Used[l] {
 			slope := b.slope(c.Slack(l), 0)
@@ -200,7 +201,7 @@ func (b *slopeBuilder) bundle() {
 			made := bundle{outcomes: n.Outcomes(updates), isOpaque: isOpaque}
 			var variables []number.Variable
 			for _, outcome := range made.outcomes {
-				made.gains, variables = append(made.gains, outcome.Gain()), append(variables, outcome.Variable)
+				variables = append(variables, outcome.Variable)
 			}
 			i, b.bundles = int(changed.Append(variables...)), append(b.bundles, made)
 			bundleOf[string(b.key)] = i
@@ -223,7 +224,7 @@ func (b *slopeBuilder) findPushes(slope uint32) (count int) {
 	b.slopes[slope].EachVariable(func(v number.Variable) { bundles = append(bundles, b.touching.At(v)...) })
 	slices.Sort(bundles)
 	for _, i := range slices.Compact(bundles) {
-		push, raises := b.pushOf(slope, &b.bundles[i])
+		push, raises := b.pushOf(slope, i)
 		for _, at := range b.bundles[i].places {
 			if count++; raises {
 				b.pending[at.operator] = append(b.pending[at.operator], pendingPush{push, at.when})
@@ -236,30 +237,46 @@ func (b *slopeBuilder) findPushes(slope uint32) (count int) {
 }
 
 // pushOf returns what a bundle does to a slope, and whether that may raise it.
-func (b *slopeBuilder) pushOf(slope uint32, u *bundle) (push Push, raises bool) {
-	height, calculator := b.slopes[slope], b.task.Calculator
-	if push.Slope = slope; u.isOpaque {
-		return push, true
+func (b *slopeBuilder) pushOf(slope, bundle uint32) (push Push, raises bool) {
+	u, height := &b.bundles[bundle], b.slopes[slope]
+	switch {
+	case u.isOpaque:
+		return Push{Slope: slope}, true
+	case !height.IsLinear():
+		return Push{Slope: slope, Gain: b.task.Calculator.Compile(height.Substitute(u.valueOf).Minus(height))}, true
 	}
-	if !height.IsLinear() {
-		push.Gain = calculator.Compile(height.Substitute(u.valueOf).Minus(height))
-		return push, true
+	touched := number.Expression{Constant: number.Zero}
+	for _, outcome := range u.outcomes {
+		if coefficient := height.Coefficient(outcome.Variable); coefficient.Sign() != 0 {
+			touched.Terms = append(touched.Terms, number.Term{Coefficient: coefficient, Variable: outcome.Variable})
+		}
 	}
-	parts := make([]*number.Expression, len(u.gains))
-	for i, gain := range u.gains {
-		parts[i] = gain.Scaled(height.Coefficient(u.outcomes[i].Variable))
+	b.key = touched.AppendKey(binary.AppendUvarint(b.key[:0], uint64(bundle)))
+	known := b.gains[string(b.key)]
+	if known == nil {
+		known = b.linearPush(&touched, u)
+		b.gains[string(b.key)] = known
 	}
-	gain := number.Sum(parts...)
+	push = *known
+	push.Slope, push.Lands = slope, push.Lands && len(touched.Terms) == len(height.Terms)
+	if push.Gain == nil || push.Lands || b.depths[slope] >= deepestEnabler {
+		push.Enabler = 0
+	} else if push.Enabler == 0 {
+		known.Enabler = b.enabler(push.Gain.Expression, b.depths[slope]+1)
+		push.Enabler = known.Enabler
+	}
+	return push, push.Gain != nil || push.Rate > 0
+}
+
+// linearPush returns what a bundle does to a sum of the variables that it updates.
+func (b *slopeBuilder) linearPush(sum *number.Expression, u *bundle) *Push {
+	after := sum.Substitute(u.valueOf)
+	gain := after.Minus(sum)
 	if gain.IsConstant() {
-		push.Rate = calculator.Grain(gain.Constant)
-		return push, push.Rate > 0
+		return &Push{Rate: b.task.Calculator.Grain(gain.Constant)}
 	}
-	push.Gain = calculator.Compile(gain)
-	// A conditional effect that adds to the landing place has a push of its own.
-	if push.Lands = number.Sum(height, gain).IsConstant() && !u.isConditional(); !push.Lands && b.depths[slope] < deepestEnabler {
-		push.Enabler = b.enabler(gain, b.depths[slope]+1)
-	}
-	return push, true
+	// Conditional additions may come on top of each other.
+	return &Push{Gain: b.task.Calculator.Compile(gain), Lands: after.IsConstant() && !u.isConditional()}
 }
 
 func (u *bundle) isConditional() bool {
@@ -294,18 +311,31 @@ func (b *slopeBuilder) addPushes(helpers []Literal) {
 	}
 	var actions Lists[uint32]
 	for operator, pushes := range b.pending {
+		actionOf := map[uint32]uint32{} // by enabler
 		for _, p := range pushes {
-			if p.Action = uint32(operator); p.needsAction() {
-				pre := slices.Clone(p.when)
-				if p.Enabler != 0 {
-					pre = append(pre, b.Tests[p.Enabler-1].Fact)
+			if p.Action = uint32(operator); p.when != nil {
+				p.Action = b.addPushAction(p, helpers[operator])
+			} else if p.Enabler != 0 {
+				if actionOf[p.Enabler] == 0 {
+					actionOf[p.Enabler] = b.addPushAction(p, helpers[operator])
 				}
-				p.Action, b.Owner = b.Actions(), append(b.Owner, uint32(operator))
-				b.addAction(append(pre, helpers[operator]))
+				p.Action = actionOf[p.Enabler]
 			}
 			b.Pushes = append(b.Pushes, p.Push)
 			actions.Append(p.Action)
 		}
 	}
 	b.PushesOf = actions.Invert(int(b.Actions()))
+}
+
+// addPushAction adds the action for a push that is still given to its operator. Its last
+// precondition is that operator's helper.
+func (b *slopeBuilder) addPushAction(p pendingPush, helper Literal) uint32 {
+	pre := slices.Clone(p.when)
+	if p.Enabler != 0 {
+		pre = append(pre, b.Tests[p.Enabler-1].Fact)
+	}
+	b.Owner = append(b.Owner, p.Action)
+	b.addAction(append(pre, helper))
+	return b.Actions() - 1
 }
