@@ -6,11 +6,12 @@ import (
 	"github.com/fathom/fathom/search"
 )
 
-// Options steer [Solve]. The zero value asks for any plan, as soon as can be.
+// Options steer [Solve]. The zero value asks for any plan, as soon as can be; if steps
+// can earn rewards, it then tries briefly for a better one.
 type Options struct {
 	// Optimal asks for the best plan, with a proof.
 	Optimal bool
-	// Anytime goes on from the first plan to cheaper ones, until a limit or a proof.
+	// Anytime goes on from the first plan to better ones, until a limit or a proof.
 	Anytime bool
 
 	// Algorithm, if set, is one of [Algorithms]. With Optimal or Anytime it goes
@@ -60,8 +61,8 @@ type Result struct {
 	// Plan holds steps such as "(stack a b)". It is nil if no plan was found, and
 	// has passed the validator otherwise.
 	Plan []string
-	// Why explains the status Unsolvable, where that is cheap to know, and the
-	// status Feasible if only the rounding of costs stands in the way of a proof.
+	// Why explains the status Unsolvable, where that is cheap to know, and any
+	// other if the task's numbers stand in the way of a proof.
 	Why string
 	// Grounding is the part of Elapsed that came before the search.
 	Grounding time.Duration

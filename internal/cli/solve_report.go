@@ -71,6 +71,8 @@ func (s *solveReport) printSummary(result pddl.Result) {
 		s.printf("; %s\n", color.YellowString("not proved optimal (%s)", result.Why))
 	case result.HasPlan():
 		s.printf("; %s\n", describeProof(result.Summary))
+	case result.Status != search.Unsolvable && result.Why != "":
+		s.printf("; %s\n", color.YellowString("no plan found, and none ruled out (%s)", result.Why))
 	case result.Status != search.Unsolvable:
 		s.printf("; %s\n", describeNoPlan(result.Stop))
 	case result.Why != "":
@@ -89,12 +91,13 @@ func (s *solveReport) printSummary(result pddl.Result) {
 	s.printf("\n")
 }
 
-// describeGap says how much of a plan's cost the best plan might save. A bound of 0
-// says nothing, and gets no gap.
+// describeGap says by how much the best plan might differ, as a share of the larger
+// value. A bound or a value that is not above 0 gives no share.
 func describeGap(summary search.Summary) string {
-	if !summary.HasPlan() || summary.Bound <= 0 || summary.Bound >= summary.Value {
+	low, high := min(summary.Value, summary.Bound), max(summary.Value, summary.Bound)
+	if !summary.HasPlan() || low <= 0 || low == high {
 		return ""
 	}
 	// Rounded up, so that an open gap never reads as 0.
-	return fmt.Sprintf(", a gap of %.1f%%", math.Ceil(1000*(summary.Value-summary.Bound)/summary.Value)/10)
+	return fmt.Sprintf(", a gap of %.1f%%", math.Ceil(1000*(high-low)/high)/10)
 }
