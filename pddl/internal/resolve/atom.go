@@ -26,12 +26,7 @@ func (r *resolver) operator(list syntax.Node) string {
 
 // atom reads a predicate and its arguments, in a place that expects what.
 func (r *resolver) atom(n syntax.Node, what string) (model.Atom, bool) {
-	head := r.Head(n)
-	if !isName(head) {
-		r.expected(what, n)
-		return model.Atom{}, false
-	}
-	id, declared := r.predicates.index[head]
+	id, declared := r.predicates.index[r.Head(n)]
 	if !declared {
 		r.explainNonPredicate(n, what)
 		return model.Atom{}, false
@@ -44,7 +39,8 @@ func (r *resolver) explainNonPredicate(list syntax.Node, what string) {
 	items := r.Items(list)
 	_, isFunction := r.functions.index[r.Head(list)]
 	switch nests := slices.ContainsFunc(items, syntax.Node.IsList); {
-	case r.operator(list) != "":
+	case r.explainOperator(list, what):
+	case !isName(r.Head(list)) || r.operator(list) != "":
 		r.expected(what, list)
 	case nests && r.refuseOperator(list):
 	case isFunction:

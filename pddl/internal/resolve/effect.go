@@ -50,7 +50,7 @@ func (r *resolver) effect(action *model.Action, group *model.Effect, n syntax.No
 		if n.IsList() && len(r.Items(n)) == 0 {
 			break
 		}
-		if atom, ok := r.basicAtom(n, "an effect"); ok {
+		if atom, ok := r.basicAtom(n, anEffect); ok {
 			r.adds = append(r.adds, atom)
 		}
 	}

@@ -76,6 +76,8 @@ func (r *resolver) number(n syntax.Node) *big.Rat {
 			return value
 		}
 	}
-	r.expected("a number", n)
+	if !r.explainNumeral(n, false) {
+		r.expected("a number", n)
+	}
 	return nil
 }

@@ -44,6 +44,7 @@ func (r *resolver) lookup(n syntax.Node, what string) (e model.Expression, ok bo
 	switch {
 	case !declared:
 		r.explainNonFunction(n, what)
+	case len(r.Items(n))-1 > len(r.functions.parameters[function]) && r.explainOperator(n, what):
 	case n.IsList():
 		e.Terms, ok = r.arguments(n, r.functions.parameters[function])
 	case len(r.functions.parameters[function]) > 0:
@@ -60,6 +61,7 @@ func (r *resolver) explainNonFunction(n syntax.Node, what string) {
 	_, isPredicate := r.predicates.index[word]
 	_, isObject := r.objects.index[word]
 	switch {
+	case r.explainOperator(n, what):
 	case !isName(word) || looksLikeNumber(word) || isArithmetic(word):
 		r.expected(what, n)
 	case r.refuseFunction(n):
@@ -71,6 +73,7 @@ func (r *resolver) explainNonFunction(n syntax.Node, what string) {
 		r.errorf(name, "%s is a predicate, not a function", r.Quote(name))
 	case isObject && !n.IsList():
 		r.errorf(name, "expected %s, found the object %s", what, r.Quote(name))
+	case r.explainNumeral(n, true):
 	default:
 		r.undeclared("function", name, r.functionHints)
 	}
