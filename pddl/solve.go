@@ -2,6 +2,7 @@ package pddl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -20,7 +21,8 @@ import (
 // Solve searches for a plan.
 //
 // Reaching a limit or the end of ctx is no error: the result then holds the best
-// plan so far. An error is [ErrOptions] or [ErrInternal].
+// plan so far. An error is [ErrOptions] or [ErrInternal], or else says that the
+// plan found makes a number of the task too long for the validator.
 func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	if err := options.check(); err != nil {
 		return Result{}, err
@@ -110,11 +112,10 @@ func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
 	}
 	if o.OnProgress != nil {
 		options.OnProgress = func(outcome planner.Outcome) {
-			summary := s.summary(outcome)
-			if s.ground.Rounded && summary.Status == search.Optimal { // only the validator can tell
-				summary.Status = search.Feasible
+			if s.tallies || s.isApproximate(outcome) { // only the validator can tell the value
+				outcome = s.withoutProof(outcome)
 			}
-			o.OnProgress(summary)
+			o.OnProgress(s.summary(outcome))
 		}
 	}
 	if o.OnPlan != nil {
@@ -162,6 +163,21 @@ func (s *solving) valueOf(cost float64) float64 {
 // mostExact is the size of cost up to which the engine's sums are exact.
 const mostExact = 1 << 53
 
+// isApproximate reports whether the search may have seen other costs than the real ones.
+func (s *solving) isApproximate(o planner.Outcome) bool {
+	return s.ground.Rounded || o.Overflowed || math.Abs(o.Cost) > mostExact
+}
+
+// withoutProof keeps of a proof of optimality only the bound that is sure to hold.
+func (s *solving) withoutProof(o planner.Outcome) planner.Outcome {
+	if o.Status == engine.Optimal {
+		if o.Status = engine.Feasible; s.tallies {
+			o.Bound-- // the proof may have rounded the plan's cost up
+		}
+	}
+	return o
+}
+
 func (s *solving) summary(o planner.Outcome) search.Summary {
 	summary := search.Summary{
 		Status: search.Status(o.Status), Stop: search.Stop(o.Stop), Value: s.valueOf(o.Cost), Bound: s.valueOf(o.Bound),
@@ -201,23 +217,25 @@ func (s *solving) result(o planner.Outcome) Result {
 		result.Plan[i] = m.StepString(steps[i].Action, steps[i].Objects)
 	}
 	value, err := validate.Check(m, steps)
-	if err != nil {
-		s.fault = fmt.Errorf("%w: the validator refuses the plan: %w", ErrInternal, err)
+	if _, isInvalid := errors.AsType[*validate.InvalidError](err); isInvalid {
+		err = fmt.Errorf("%w: the validator refuses the plan: %w", ErrInternal, err)
+	}
+	if err != nil { // a number that the search had no need of may be past the validator's limit
+		s.fault = err
 		return result
 	}
 	missed := new(big.Rat).Sub(value, s.exactly(o.Cost))
 	missed.Quo(missed, s.ground.Unit)
-	result.Value, _ = value.Float64()
 	switch {
-	case missed.Sign() == 0 && math.Abs(o.Cost) <= mostExact:
-	case s.ground.Rounded || math.Abs(o.Cost) > mostExact || o.Overflowed:
-		// The search saw lower costs than the real ones: its bound holds, but not its proof.
-		if result.Status = search.Feasible; o.Status == engine.Optimal {
+	case missed.Sign() == 0 && math.Abs(o.Cost) <= mostExact && !s.tallies: // with them, two roundings may cancel
+	case s.isApproximate(o):
+		if result.Summary = s.summary(s.withoutProof(o)); o.Status == engine.Optimal {
 			result.Why = "the costs have too many digits to be compared exactly"
 		}
 	case !s.tallies || missed.Abs(missed).Cmp(big.NewRat(1, 1)) >= 0:
 		s.fault = fmt.Errorf("%w: the plan is worth %s, not %v", ErrInternal, value.RatString(), s.valueOf(o.Cost))
 	}
+	result.Value, _ = value.Float64()
 	switch best := s.valueOf(math.Inf(-1)); {
 	case result.Status == search.Optimal:
 		result.Bound = result.Value

@@ -88,7 +88,7 @@ func TestALimitDuringGroundingIsAResult(t *testing.T) {
 		}
 		got, err := pddl.Solve(ctx, read, options)
 		cancel()
-		if err != nil || got.Status != search.Unknown || got.Stop != want || got.Bound != 5 {
+		if err != nil || got.Status != search.Unknown || got.Stop != want || got.Bound > 5 {
 			t.Errorf("got %+v, %v; want the stop %q", got, err, want)
 		}
 	}

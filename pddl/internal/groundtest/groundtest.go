@@ -28,7 +28,8 @@ type Case struct {
 	States []State
 }
 
-// A State knows where its moves lead, and the cost of its best plan.
+// A State knows where its moves lead, and the cost of its best plan. With numbers it may
+// be void, and its distance counts the fraction in its tally before rounding down.
 type State struct {
 	Packed   task.State
 	IsGoal   bool
@@ -69,7 +70,7 @@ func Cases(t *testing.T) (cases []*Case) {
 	for i, m := range all {
 		name := fmt.Sprintf("%s(%d)", [...]string{"Generate", "GenerateTwins"}[i%2], i/2)
 		if result := ground.Ground(m, false, budget.New(0)); result.Unsolvable == "" {
-			cases = append(cases, newCase(name, result))
+			cases = append(cases, newCase(name, result, math.MaxInt))
 		}
 	}
 	return cases
@@ -79,10 +80,11 @@ func Cases(t *testing.T) (cases []*Case) {
 // states remain good.
 func (c *Case) Paired() *Case {
 	c.Ground.PrunePairs(math.MaxInt32, budget.New(0))
-	return newCase(c.Name+", paired", c.Ground)
+	return newCase(c.Name+", paired", c.Ground, math.MaxInt)
 }
 
-func newCase(name string, result *ground.Result) *Case {
+// newCase returns nil if there are more than mostStates.
+func newCase(name string, result *ground.Result, mostStates int) *Case {
 	c := &Case{Name: name, Ground: result, Compiled: task.Compile(result.Task, budget.New(0))}
 	walker := task.NewWalker(c.Compiled)
 	indexes := map[string]int{}
@@ -90,12 +92,15 @@ func newCase(name string, result *ground.Result) *Case {
 		key := fmt.Sprint(s)
 		if _, known := indexes[key]; !known {
 			indexes[key] = len(c.States)
-			c.States = append(c.States, State{Packed: slices.Clone(s), IsGoal: walker.HoldsAll(s, c.Goal)})
+			c.States = append(c.States, State{Packed: slices.Clone(s), IsGoal: walker.IsGoal(s)})
 		}
 		return indexes[key]
 	}
 	indexOf(c.Start)
 	for i := 0; i < len(c.States); i++ { //nolint:intrange // it grows meanwhile
+		if len(c.States) > mostStates {
+			return nil
+		}
 		s := c.States[i].Packed
 		for _, operator := range walker.Applicable(s) {
 			move := Move{operator, walker.Cost(s, operator), indexOf(walker.Apply(s, operator))}
@@ -109,6 +114,7 @@ func newCase(name string, result *ground.Result) *Case {
 }
 
 // Distances returns the cost of the best plan from each state, by the moves that it lists.
+// Costs may be negative, but not that of a cycle.
 func Distances(states []State) []int64 {
 	distances := make([]int64, len(states))
 	for i, s := range states {

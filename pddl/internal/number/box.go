@@ -21,6 +21,9 @@ type Box []float64
 
 var infinity = math.Inf(1)
 
+// tiny is the size below which a rounding error may itself be rounded to nothing.
+const tiny = 0x1p-900
+
 // Enclose makes a box as tight as can be around some words.
 func (a *Arithmetic) Enclose(box Box, words []Word) {
 	for v, w := range words {
@@ -35,7 +38,7 @@ func (a *Arithmetic) Enclose(box Box, words []Word) {
 // Above returns grains that a value does not exceed.
 func (a *Arithmetic) Above(value *big.Rat) float64 {
 	grains, exact := Mul(value, a.grains).Float64()
-	if exact {
+	if value.Sign() == 0 || exact && math.Abs(grains) >= tiny {
 		return grains
 	}
 	return up(grains)
@@ -58,7 +61,7 @@ func MulUp(x, y float64) float64 {
 		return 0
 	}
 	product := float64(x * y)
-	if math.FMA(x, y, -product) > 0 || math.Abs(product) < 0x1p-900 || product == -infinity {
+	if math.FMA(x, y, -product) > 0 || math.Abs(product) < tiny || product == -infinity {
 		return up(product)
 	}
 	return product
@@ -73,7 +76,7 @@ func DivUp(x, y float64) float64 {
 		return 0
 	}
 	quotient := x / y
-	if math.FMA(quotient, y, -x) < 0 || math.Abs(quotient) < 0x1p-900 || quotient == -infinity {
+	if math.FMA(quotient, y, -x) < 0 || min(math.Abs(x), math.Abs(quotient)) < tiny || quotient == -infinity {
 		return up(quotient)
 	}
 	return quotient
@@ -112,12 +115,17 @@ func (p *formPair) most(box Box, negated bool) float64 {
 	high, low := p.right.Most(box, false), -p.right.Most(box, true)
 	grains := float64(p.left.arithmetic.Grains)
 	switch {
+	case p.isSquare && negated:
+		nearest := max(low, -high, 0) // to zero
+		return DivUp(MulUp(-nearest, nearest), grains)
 	case !p.divides:
 		return DivUp(max(MulUp(leftHigh, high), MulUp(leftHigh, low), MulUp(leftLow, high), MulUp(leftLow, low)), grains)
 	case low > 0:
 		return MulUp(max(DivUp(leftHigh, low), DivUp(leftHigh, high)), grains)
 	case high < 0:
 		return MulUp(max(DivUp(-leftLow, -high), DivUp(-leftLow, -low)), grains)
+	case low == 0 && leftHigh <= 0, high == 0 && leftLow >= 0: // the size has no limit, but the sign is known
+		return 0
 	default:
 		return infinity
 	}

@@ -1,6 +1,9 @@
 package number
 
-import "math/big"
+import (
+	"bytes"
+	"math/big"
+)
 
 // A Form is an expression made ready to read the words of states. In grains, it is
 //
@@ -25,8 +28,8 @@ type formTerm struct {
 }
 
 type formPair struct {
-	left, right *Form
-	divides     bool
+	left, right       *Form
+	divides, isSquare bool
 }
 
 // Compile returns the form of an expression.
@@ -52,7 +55,8 @@ func (a *Arithmetic) Compile(e *Expression) *Form {
 	for _, term := range e.Terms {
 		compiled := formTerm{coefficient: whole(term.Coefficient), variable: term.Variable}
 		if pair := term.Pair; pair != nil {
-			compiled.pair = &formPair{a.Compile(pair.Left), a.Compile(pair.Right), pair.Divides}
+			isSquare := !pair.Divides && bytes.Equal(pair.Left.AppendKey(nil), pair.Right.AppendKey(nil))
+			compiled.pair = &formPair{a.Compile(pair.Left), a.Compile(pair.Right), pair.Divides, isSquare}
 		}
 		f.terms, weight = append(f.terms, compiled), weight+float64(size(compiled.coefficient))
 	}

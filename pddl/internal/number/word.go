@@ -66,7 +66,7 @@ func (a *Arithmetic) Word(value *big.Rat) Word {
 		a.longs.Store(&longs)
 		w = firstLong + Word(len(longs)-1)
 		a.wordOf[string(key)] = w
-		a.memory.Hold(256 + 3*len(key))
+		a.memory.Hold(256 + len(key) + (value.Num().BitLen()+value.Denom().BitLen())/4)
 	}
 	return w
 }

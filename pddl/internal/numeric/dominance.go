@@ -33,7 +33,7 @@ type sideFinder struct {
 func (a *Analysis) Dominance() *Dominance {
 	f := &sideFinder{Analysis: a, isWanted: make([]bool, len(a.Ranges)), isSeen: make([]bool, 2*a.Atoms)}
 	f.wantConditions()
-	for f.found = true; f.found; {
+	for f.found = true; f.found && !a.budget.Stopped(); {
 		f.found = false
 		for _, changes := range a.changes {
 			for i := range changes {
@@ -53,7 +53,7 @@ func (a *Analysis) Dominance() *Dominance {
 			d.ordered = append(d.ordered, number.Down(v))
 		}
 	}
-	if len(d.ordered) == 0 {
+	if len(d.ordered) == 0 || a.budget.Stopped() {
 		return nil
 	}
 	return d
@@ -73,8 +73,22 @@ func (f *sideFinder) wantConditions() {
 		f.wantEqual(score)
 	}
 	for operator := range f.Operators() {
-		for _, v := range f.Clashing(operator) {
-			f.wantEqual(number.Read(v)) // and so are the amounts that must agree
+		f.wantSameClashes(operator)
+	}
+}
+
+// wantSameClashes makes equal what decides whether an operator's assignments agree. Other
+// clashes depend only on which effects fire.
+func (f *sideFinder) wantSameClashes(operator uint32) {
+	clashing := f.Clashing(operator)
+	if len(clashing) == 0 {
+		return
+	}
+	slices.Sort(clashing)
+	for _, u := range f.AllUpdates(operator) {
+		update := f.Numbers.Updates[u]
+		if _, mayClash := slices.BinarySearch(clashing, update.Variable); mayClash && update.Change == task.Set {
+			f.wantEqual(update.Amount)
 		}
 	}
 }

@@ -29,9 +29,13 @@ type Horizon struct {
 	counted, greedy, box number.Box
 	// countedRise and greedyRise are what the tick at hand adds.
 	countedRise, greedyRise, flows, assigned []float64
-	uses, mostUses                           []float64   // by actor
-	flowed                                   [][]float64 // by actor and flow, what has been credited for it
+	uses, mostUses                           []float64  // by actor
+	credits                                  [][]credit // by actor and flow
 }
+
+// A credit is what a flow of an operator that takes no tick has been allowed. Each use
+// counts at the highest rate so far, since it may have come at any time.
+type credit struct{ rate, total float64 }
 
 // NewHorizon returns the bound. Its evaluations add about their nanoseconds to work.
 func NewHorizon(s *Schedule, work *int64) *Horizon {
@@ -42,7 +46,7 @@ func NewHorizon(s *Schedule, work *int64) *Horizon {
 		*scratch = make([]float64, sides)
 	}
 	for _, a := range s.actors {
-		h.flowed = append(h.flowed, make([]float64, len(a.flows)))
+		h.credits = append(h.credits, make([]credit, len(a.flows)))
 	}
 	return h
 }
@@ -60,7 +64,9 @@ func (h *Horizon) Evaluate(s task.State) float64 {
 	scoreNow := h.scoreMost(false)
 	best := -infinity
 	for tick := 0; ; tick++ {
-		h.saturate(tick)
+		if !h.saturate(tick) {
+			return h.leastCost()
+		}
 		// Without rewards, a later end costs no less, so the tick at hand speaks for all later ones.
 		if h.mayHold(h.goal) || !h.earns && tick == ticks {
 			if best = max(best, number.AddUp(h.box[earned], number.AddUp(scoreNow, h.scoreMost(true)))); !h.earns {
@@ -75,6 +81,14 @@ func (h *Horizon) Evaluate(s task.State) float64 {
 		return -best
 	}
 	return math.Floor(-number.DivUp(best, float64(h.Calculator.Grains)))
+}
+
+// leastCost is the bound that needs no reasoning.
+func (h *Horizon) leastCost() float64 {
+	if h.earns {
+		return -infinity
+	}
+	return 0
 }
 
 func (h *Horizon) scoreMost(negated bool) float64 {
@@ -98,10 +112,10 @@ func (h *Horizon) begin(s task.State) (ticks int) {
 		if slices.ContainsFunc(a.perishables, func(l task.Literal) bool { return h.Has(s, l.Atom()) == l.Negative() }) {
 			h.mostUses[i] = 0
 		}
-		clear(h.flowed[i])
+		clear(h.credits[i])
 	}
 	if h.clock == nil {
-		return mostTicks
+		return int(min(mostTicks, mostWork/max(h.tickWork+h.roundWork, 1)+1))
 	}
 	return int(max(number.DivUp(number.AddUp(h.box[h.clock.side], h.clock.depth), h.clock.step), 0))
 }
@@ -183,9 +197,13 @@ func (h *Horizon) assign(side number.Side, value float64) bool {
 // patience is how many rounds saturate takes before whatever still grows is set to infinity.
 const patience = 6
 
-// saturate uses the operators that take no tick, as often as they might be.
-func (h *Horizon) saturate(tick int) {
+// saturate uses the operators that take no tick, as often as they might be, unless the
+// budget stops it.
+func (h *Horizon) saturate(tick int) (finished bool) {
 	for round, grew := 0, true; grew; round++ {
+		if h.budget.Stopped() {
+			return false
+		}
 		grew = false
 		for i := h.ticking; i < len(h.actors); i++ {
 			if a := &h.actors[i]; h.mostUses[i] > 0 && h.mayHold(a.requirements) {
@@ -194,6 +212,7 @@ func (h *Horizon) saturate(tick int) {
 		}
 		*h.work += h.roundWork
 	}
+	return true
 }
 
 func (h *Horizon) use(i, tick int, widens bool) (grew bool) {
@@ -212,20 +231,23 @@ func (h *Horizon) use(i, tick int, widens bool) (grew bool) {
 		h.uses[i], grew = uses, true
 	}
 	for j := range a.flows {
-		f, flowed := &a.flows[j], &h.flowed[i][j]
+		f, credit := &a.flows[j], &h.credits[i][j]
 		value := f.most(h.box)
 		if f.assigns {
 			if widens && value > h.box[f.side] {
 				value = infinity
 			}
 			grew = h.assign(f.side, value) || grew
-		} else if total := number.MulUp(h.uses[i], value); total > *flowed {
+			continue
+		}
+		credit.rate = max(credit.rate, value)
+		if total := number.MulUp(h.uses[i], credit.rate); total > credit.total {
 			if widens {
 				total = infinity
 			}
-			rise := number.AddUp(total, -*flowed)
+			rise := number.AddUp(total, -credit.total)
 			h.raise(f.side, rise, rise)
-			*flowed, grew = total, true
+			credit.total, grew = total, true
 		}
 	}
 	return grew

@@ -20,6 +20,7 @@ type Analysis struct {
 	// Ranges holds all states that can be reached.
 	Ranges  number.Box
 	changes [][]change // by operator
+	budget  *budget.Budget
 }
 
 // A change is what some updates of an operator that fire together do to a variable.
@@ -39,9 +40,10 @@ const narrowings = 6
 // changeBytes is about what a change holds.
 const changeBytes = 800
 
-// Analyse studies a task with numbers. The result is unfinished if b has stopped.
+// Analyse studies a task with numbers. Once b has stopped, all that is derived from the
+// result is cut short: no state dominates another, and a horizon sees no limit.
 func Analyse(c *task.Compiled, b *budget.Budget) *Analysis {
-	a := &Analysis{Compiled: c, changes: make([][]change, c.Operators()), Ranges: slices.Repeat([]float64{infinity}, 2*len(c.Numbers.Values))}
+	a := &Analysis{Compiled: c, budget: b, changes: make([][]change, c.Operators()), Ranges: slices.Repeat([]float64{infinity}, 2*len(c.Numbers.Values))}
 	var limits []limit
 	for operator := uint32(0); operator < c.Operators() && !b.Stopped(); operator++ {
 		a.changes[operator] = a.changesOf(operator)
@@ -164,5 +166,5 @@ func (a *Analysis) MayEarn() bool {
 			}
 		}
 	}
-	return a.Numbers.Score != nil
+	return a.Numbers.Score != nil || a.budget.Stopped()
 }

@@ -36,8 +36,14 @@ type clock struct {
 	depth, step float64
 }
 
-// mostTicks keeps an evaluation short.
-const mostTicks = 2048
+// These keep an evaluation short. Only one without a clock can end early, at mostWork.
+const (
+	mostTicks = 2048
+	mostWork  = 10_000_000
+)
+
+// actorBytes is about what an actor holds for each of its parts.
+const actorBytes = 200
 
 // An actor is an operator.
 type actor struct {
@@ -111,6 +117,9 @@ func (a *Analysis) Schedule(earns bool) *Schedule {
 		}
 	}
 	for operator := range a.Operators() {
+		if a.budget.Stopped() {
+			return s.Schedule
+		}
 		s.additions = append(s.additions, s.additionsOf(operator))
 	}
 	if earns {
@@ -127,7 +136,12 @@ func (a *Analysis) Schedule(earns bool) *Schedule {
 	s.findBaselines(ticking)
 	makers := s.makers()
 	for _, operator := range slices.Concat(ticking, free) {
-		s.actors = append(s.actors, s.actorOf(operator, makers))
+		if a.budget.Stopped() {
+			return s.Schedule
+		}
+		made := s.actorOf(operator, makers)
+		s.actors = append(s.actors, made)
+		a.budget.Hold(actorBytes * (1 + len(made.requirements) + len(made.flows)))
 	}
 	s.ticking, s.goal = len(ticking), s.requirementsOf(a.Goal, func(number.Side) *big.Rat { return number.Zero })
 	s.keepWhatIsRead()
@@ -194,9 +208,9 @@ func (s *scheduler) findClock() (best *clock) {
 	for operator, additions := range s.additions {
 		for v, sum := range additions {
 			for _, side := range []number.Side{number.Up(v), number.Down(v)} {
-				c, rise := &candidates[side], s.Calculator.Above(s.constantOf(uint32(operator), side))
-				if c.mayRise = c.mayRise || rise > 0 || !sum.varying.IsConstant() || len(sum.sometimes) > 0; rise < 0 {
-					c.users, c.step = c.users+1, min(c.step, -rise)
+				c, rise := &candidates[side], s.constantOf(uint32(operator), side)
+				if c.mayRise = c.mayRise || rise.Sign() > 0 || !sum.varying.IsConstant() || len(sum.sometimes) > 0; rise.Sign() < 0 {
+					c.users, c.step = c.users+1, min(c.step, -s.Calculator.Above(rise))
 				}
 			}
 		}
@@ -204,7 +218,7 @@ func (s *scheduler) findClock() (best *clock) {
 	start, users := make(number.Box, len(s.Ranges)), 0
 	s.Calculator.Enclose(start, s.Calculator.Values(s.Start))
 	for _, c := range candidates[number.Up(task.Tally+1):] {
-		if !c.mayRise && c.users > users && (start[c.side]+c.depth)/c.step < mostTicks {
+		if !c.mayRise && c.users > users && c.step > 0 && (start[c.side]+c.depth)/c.step < mostTicks {
 			best, users = &c.clock, c.users
 		}
 	}
@@ -346,7 +360,7 @@ func (s *scheduler) keepWhatIsRead() {
 		read(s.Calculator.ScoreForm, true)
 	}
 	all := append(slices.Clip(s.actors), actor{requirements: s.goal, flows: s.shared})
-	for grew {
+	for grew && !s.budget.Stopped() {
 		grew = false
 		for _, a := range all {
 			for _, r := range a.requirements {

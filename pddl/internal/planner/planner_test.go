@@ -74,7 +74,7 @@ func TestEachStrategyAlone(t *testing.T) {
 
 func TestEachImproverAlone(t *testing.T) {
 	cases := solvable(groundtest.Cases(t))
-	for _, s := range crews.improvers(1) {
+	for _, s := range newPlanner(cases[0].Compiled, Options{}, budget.New(0)).improvers(1) {
 		gains := 0
 		for _, c := range cases {
 			p := newPlanner(c.Compiled, Options{Anytime: true}, budget.New(0))

@@ -95,6 +95,9 @@ func TestNumericTasksCoverTheLanguage(t *testing.T) {
 		text, task := numericTask(t, seed)
 		fmt.Fprintln(&seen, text.Domain, text.Problem)
 		plan, _ := BestPlan(task)
+		if hasUnmeasuredGoal(task) {
+			fmt.Fprintln(&seen, "the metric is undefined")
+		}
 		for _, step := range allSteps(task) {
 			_, first := validate.Check(task, []validate.Step{step})
 			_, last := validate.Check(task, append(plan, step))
@@ -123,6 +126,20 @@ func TestNumericTasksCoverTheLanguage(t *testing.T) {
 			t.Errorf("nothing matches %s", pattern)
 		}
 	}
+}
+
+// hasUnmeasuredGoal reports whether a quotient leaves some goal state without a value.
+func hasUnmeasuredGoal(task *model.Task) bool {
+	if task.Metric.Operation != model.Quotient {
+		return false
+	}
+	in := validate.New(task)
+	for reached := range paths(task, in, shortestFirst) {
+		if in.IsGoal(reached.state) && in.Value(reached.state, &task.Metric.Expression) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // assignsMissingValue reports whether a plan defines a function without arguments.

@@ -79,7 +79,7 @@ func (n *numeric) updates(scope []term, depth int) string {
 		return update("increase", "increase", "decrease")
 	}
 	anyChange := []string{"assign", "assign", "increase", "decrease", "scale-up", "scale-down"}
-	switch choice := n.IntN(12); {
+	switch choice := n.IntN(13); {
 	case choice < 2 && depth > 0:
 		return list("when", n.test(scope), n.updates(scope, depth-1))
 	case choice < 4 && depth > 0:
@@ -91,6 +91,8 @@ func (n *numeric) updates(scope []term, depth int) string {
 		return list("and", update("scale-up"), update("scale-up", "scale-down"))
 	case choice == 6: // these may clash
 		return list("and", update("assign"), list("when", n.test(scope), update(anyChange...)))
+	case choice == 7: // these clash unless two gauges are equal
+		return list("and", list("assign", target, n.gauge(scope)), list("assign", target, n.gauge(scope)))
 	default:
 		return update(anyChange...)
 	}

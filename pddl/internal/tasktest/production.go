@@ -17,7 +17,9 @@ type factory struct {
 	clock   string
 	// hasTime and spend are the condition and the effect of taking some periods.
 	hasTime, spend func(periods int) string
-	charged        bool
+	// deadline, if set, is a goal that bounds the clock.
+	deadline string
+	charged  bool
 }
 
 func (n *numeric) production() {
@@ -30,8 +32,14 @@ func (n *numeric) production() {
 		horizon += 2 + n.IntN(3)
 	}
 	f.declareClock(horizon)
+	if n.richly(25) {
+		f.hideClock()
+	}
 	n.maybeDerive()
 	f.addHazards()
+	if n.percent(30) {
+		f.addMarket()
+	}
 
 	f.act(1, nil, nil)
 	for i := range n.items {
@@ -43,6 +51,9 @@ func (n *numeric) production() {
 		f.addSideline()
 	}
 	f.chooseAim()
+	if f.deadline != "" {
+		f.goals = append(f.goals, f.deadline)
+	}
 }
 
 func (f *factory) declareStocks() {
@@ -88,6 +99,23 @@ func (f *factory) declareClock(horizon int) {
 		}
 		return list("<=", list("+", f.clock, time(periods)), end)
 	}
+}
+
+// hideClock puts the limit on time inside a disjunction, so that only the goal states it plainly.
+func (f *factory) hideClock() {
+	hasTime := f.hasTime
+	f.hasTime = func(periods int) string { return list("or", hasTime(periods), list(">", f.clock, "100")) }
+	f.deadline = hasTime(1)
+}
+
+// addMarket adds a sale that takes no time, and that each period allows once more. Its
+// yield may rise or fall as time goes by.
+func (f *factory) addMarket() {
+	open := f.flag("open")
+	f.produce = append(f.produce, open)
+	conditions, effects := pay(f.stocks[0], f.amount(f.IntN(2)))
+	yield := f.oneOf(f.amount(1), f.clock, list("-", "3", f.clock), f.rates[0])
+	f.act(0, append(conditions, open), append(effects, list("not", open), list("increase", f.stocks[len(f.stocks)-1], yield)))
 }
 
 // addHazards adds to each period what can make more of a stock or a rate worse.

@@ -1,0 +1,81 @@
+package heuristic
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/pddl/internal/groundtest"
+	"github.com/fathom/fathom/pddl/internal/numeric"
+	"github.com/fathom/fathom/pddl/internal/task"
+)
+
+func TestNumericLMCutNeverExceedsTheDistance(t *testing.T) {
+	counts := groundtest.Counts{}
+	for _, c := range groundtest.NumericCases(t) {
+		if c.HasNegativeCost() || numeric.Analyse(c.Compiled, budget.New(0)).MayEarn() {
+			continue
+		}
+		h := NewLMCut(NewNumeric(c.Compiled, budget.New(0)), new(int64), budget.New(0))
+		withoutSlopes := NewLMCut(NewRelaxed(c.Compiled), new(int64), budget.New(0))
+		for i, s := range c.States {
+			bound, plain := h.Evaluate(s.Packed), withoutSlopes.Evaluate(s.Packed)
+			if max(bound, plain) > s.Distance {
+				t.Fatalf("%s, state %d: the bounds are %d and %d, the distance %d", c.Name, i, bound, plain, s.Distance)
+			}
+			counts.Note("dead ends that only slopes show", bound == DeadEnd && plain != DeadEnd)
+			counts.Note("exact bounds that need slopes", bound == s.Distance && bound != DeadEnd && bound > plain)
+		}
+	}
+	counts.Require(t, 100)
+}
+
+func TestADeadEndOfRepeatsHasNoPlan(t *testing.T) {
+	counts := groundtest.Counts{}
+	for _, c := range groundtest.NumericCases(t) {
+		relaxed := NewNumeric(c.Compiled, budget.New(0))
+		hasPush := func(fits func(task.Push) bool) bool { return slices.ContainsFunc(relaxed.Relaxation.Pushes, fits) }
+		enables, lands := hasPush(func(p task.Push) bool { return p.Enabler != 0 }), hasPush(func(p task.Push) bool { return p.Lands })
+		jittered := NewRepeats(relaxed, false, new(int64))
+		jittered.Jitter(rand.New(rand.NewPCG(1, 0)))
+		for _, h := range []*Repeats{NewRepeats(relaxed, false, new(int64)), NewRepeats(relaxed, true, new(int64)), jittered} {
+			for i, s := range c.States {
+				if h.Evaluate(s.Packed) != DeadEnd {
+					continue
+				}
+				if s.Distance != groundtest.NoPlan {
+					t.Fatalf("%s, state %d: a dead end at distance %d", c.Name, i, s.Distance)
+				}
+				counts.Note("dead ends with enablers", enables && !c.IsVoid(s.Packed))
+				counts.Note("dead ends with pushes that land", lands && !c.IsVoid(s.Packed))
+			}
+		}
+	}
+	counts.Require(t, 10)
+}
+
+func TestEveryStepOfAPursuitApplies(t *testing.T) {
+	const mostStates = 300
+	counts := groundtest.Counts{}
+	for _, c := range groundtest.NumericCases(t) {
+		h := NewRepeats(NewNumeric(c.Compiled, budget.New(0)), false, new(int64))
+		pursuit := NewPursuit(h, task.NewWalker(c.Compiled))
+		for i, at := range c.States[:min(len(c.States), mostStates)] {
+			if h.Evaluate(at.Packed) == DeadEnd {
+				continue
+			}
+			steps := pursuit.Steps(at.Packed)
+			for j, step := range steps {
+				move := slices.IndexFunc(at.Moves, func(move groundtest.Move) bool { return move.Operator == step.Label })
+				if move < 0 {
+					t.Fatalf("%s, state %d: step %d of %v does not apply", c.Name, i, j, steps)
+				}
+				at = c.States[at.Moves[move].Target]
+			}
+			counts.Note("long pursuits that reach the goal", len(steps) > 3 && at.IsGoal)
+			counts.Note("pursuits that fall short", len(steps) > 0 && !at.IsGoal)
+		}
+	}
+	counts.Require(t, 100)
+}
