@@ -56,7 +56,7 @@ func TestSolveAgreesWithBruteForce(t *testing.T) {
 }
 
 func TestSolveAgreesWithBruteForceOnNumbers(t *testing.T) {
-	holdToBruteForce(t, tasktest.GenerateNumeric, 1018, 1246, 1870)
+	holdToBruteForce(t, tasktest.GenerateNumeric, 1006, 1018, 1246, 1870)
 }
 
 // holdToBruteForce tries the first seeds, and some that have each shown a fault.

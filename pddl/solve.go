@@ -135,11 +135,22 @@ func (s *solving) withoutSearch(b *budget.Budget) Result {
 	elapsed := time.Since(s.started)
 	result := Result{Grounding: elapsed, Summary: search.Summary{Value: s.valueOf(math.Inf(1)), PeakBytes: b.Peak(), Elapsed: elapsed}}
 	if s.ground != nil && s.ground.Unsolvable != "" {
-		result.Status, result.Bound, result.Why = search.Unsolvable, result.Value, s.ground.Unsolvable
+		result.Status, result.Bound, result.Why = search.Unsolvable, result.Value, s.whyUnsolvable()
 	} else {
 		result.Status, result.Stop, result.Bound = search.Unknown, search.Stop(b.Stop().String()), -result.Value
 	}
 	return result
+}
+
+func (s *solving) whyUnsolvable() string {
+	switch g := s.ground; {
+	case g.Missing == "":
+		return g.Unsolvable
+	case g.Unsolvable == "":
+		return "perhaps because " + g.Missing + " has no value"
+	default:
+		return g.Unsolvable + "; " + g.Missing + " has no value"
+	}
 }
 
 // exactly returns the value of a finite cost of the planner.
@@ -205,6 +216,9 @@ func (s *solving) result(o planner.Outcome) Result {
 		if o.Overflowed {
 			result.Why = "some numbers grow too long to compute with"
 		}
+	}
+	if o.Status == engine.Unsolvable {
+		result.Why = s.whyUnsolvable()
 	}
 	if o.Plan == nil {
 		return result

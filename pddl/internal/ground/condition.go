@@ -14,8 +14,8 @@ type condition struct {
 	negated    bool
 	// atom has, for Compare, just the terms that the inequality reads.
 	atom model.Atom
-	// given is how many of the first atoms of the predicate are known to stay true.
-	given      int
+	// guarded is the lookup that a Holds says to be defined, if it does.
+	guarded    *model.Expression
 	inequality *inequality
 	parts      []condition
 	quantifier *quantifier

@@ -49,7 +49,11 @@ func (g *grounder) explainAtom(atom model.Atom) (why string) {
 		default:
 			why += ", for which "
 		}
-		why += fmt.Sprintf("%s needs %s", action.Name, g.patternString(needs, action))
+		why += action.Name + " needs "
+		if slices.ContainsFunc(g.functions, func(f function) bool { return f.defined == needs.Predicate }) {
+			why += "a value for "
+		}
+		why += g.patternString(needs, action)
 		if atom, told = needs, append(told, needs.Predicate); g.model.Predicates[atom.Predicate].Derived {
 			break
 		}

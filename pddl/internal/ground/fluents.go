@@ -85,7 +85,7 @@ func (f *function) startChanging(declared model.Function, m *model.Task, b *budg
 func (g *grounder) guards(e *model.Expression, guards []condition) []condition {
 	if e.Operation == model.Lookup && g.functions[e.Function].defined >= 0 {
 		f := &g.functions[e.Function]
-		guards = append(guards, condition{connective: model.Holds, atom: model.Atom{Predicate: f.defined, Terms: e.Terms}, given: len(f.values)})
+		guards = append(guards, condition{connective: model.Holds, atom: model.Atom{Predicate: f.defined, Terms: e.Terms}, guarded: e})
 	}
 	for i := range e.Operands {
 		guards = g.guards(&e.Operands[i], guards)
@@ -230,5 +230,14 @@ func (in *instantiator) lookUp(e *model.Expression) *number.Expression {
 	if row := f.arguments.Find(e.Terms, in.binding); row >= 0 {
 		return number.Of(f.values[row])
 	}
+	in.miss(e)
 	return nil
+}
+
+// miss notes a lookup that never has a value. Some are meant, but the first is a fair
+// guess at why a task has no plan.
+func (in *instantiator) miss(lookup *model.Expression) {
+	if in.missing == "" {
+		in.missing = in.model.ExpressionString(lookup, in.binding)
+	}
 }

@@ -28,6 +28,8 @@ type Result struct {
 	// Unsolvable, if not empty, says why there is no plan. Task may then be nil,
 	// unless everything was to be kept.
 	Unsolvable string
+	// Missing, if not empty, is a function term that a step or the goal reads, and that never has a value.
+	Missing string
 	// Goals are the parts of the goal.
 	Goals []Goal
 	// Named lists the derived atoms that are facts of the model, not disjunctions.
@@ -112,7 +114,7 @@ func runStages(m *model.Task, keepIrrelevant bool, b *budget.Budget) *Result {
 	}
 	if !keepIrrelevant {
 		if why := cmp.Or(g.explainGoals(raw.Goals), raw.Unsolvable); why != "" {
-			return &Result{Unsolvable: why}
+			return &Result{Unsolvable: why, Missing: raw.Missing}
 		}
 	}
 	var impossible []bool

@@ -35,6 +35,7 @@ type instantiator struct {
 	// costs is the part of the metric that additions pay for, and everyStep what total-time asks of each operator.
 	costs     *number.Expression
 	everyStep groundUpdate
+	missing   string
 
 	// scratchCharged is the most bytes that the stack and the draft have needed.
 	scratchCharged int
@@ -113,6 +114,7 @@ func (g *grounder) instantiate() *Result {
 			}
 		}
 	}
+	result.Missing = in.missing
 	t.Numbers.Grains = findGrains(t.Numbers)
 	if result.Unit, result.Rounded = in.settle(t); g.model.Metric.Maximize && result.Base != nil {
 		result.Base, result.Unit = new(big.Rat).Neg(result.Base), new(big.Rat).Neg(result.Unit)
@@ -242,7 +244,13 @@ func (in *instantiator) conjoin(c *condition, literals []task.Literal) (_ []task
 		return literals, (c.atom.Terms[0].Under(in.binding) == c.atom.Terms[1].Under(in.binding)) != c.negated
 	case model.Holds:
 		atom, reached := in.atomOf(c.atom, in.binding)
-		if !reached || !in.changing[c.atom.Predicate] || c.given > 0 && int(atom-in.firstAtom[c.atom.Predicate]) < c.given {
+		isSettled := !reached || !in.changing[c.atom.Predicate]
+		if c.guarded != nil && !reached {
+			in.miss(c.guarded)
+		} else if c.guarded != nil { // the values of the start come first, and stay defined
+			isSettled = isSettled || int(atom-in.firstAtom[c.atom.Predicate]) < len(in.functions[c.guarded.Function].values)
+		}
+		if isSettled {
 			return literals, reached != c.negated
 		}
 		if c.negated {

@@ -4,7 +4,8 @@ import "math"
 
 // A ledger holds, by slope, what a relaxed plan does to it.
 type ledger struct {
-	// shortfall is the most that a test lacks once all else has drained the slope.
+	// net is how far the plan drains it. shortfall is what it lacks before that for the
+	// least demanding of those uses, which can come last.
 	shortfall, net []float64
 	drained        []uint32
 	drains         bool // some operator does
@@ -28,9 +29,9 @@ func (h *Repeats) balance() (added bool) {
 					// The last use may take it below the test.
 					lacks := h.reader.Gaps[test-1] - drain.Rate
 					if x.Tests[test-1].Strict {
-						lacks += drain.Rate / 2
+						lacks += drain.Rate / 2 // just enough is too little
 					}
-					if h.net[drain.Slope] == 0 {
+					if isFirst := h.net[drain.Slope] == 0; isFirst {
 						h.drained, h.shortfall[drain.Slope] = append(h.drained, drain.Slope), lacks
 					}
 					h.net[drain.Slope] += drain.Rate * h.count[operator]

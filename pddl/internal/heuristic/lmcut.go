@@ -180,7 +180,7 @@ func (h *LMCut) findCut(goal task.Literal) (price int64) {
 	h.zone, h.cut = append(h.zone[:0], goal), h.cut[:0]
 	h.inZone[goal] = true
 	work := len(h.Goal)
-	for i := 0; i < len(h.zone); i++ {
+	for i := 0; i < len(h.zone); i++ { //nolint:intrange // it grows meanwhile
 		achievers := h.achievers.At(uint32(h.zone[i]))
 		work += 10 + 6*len(achievers)
 		for _, action := range achievers {

@@ -77,7 +77,7 @@ func (p *Pursuit) pursue(fact task.Literal, condition []task.Literal) bool {
 	if p.holds(fact) {
 		return true
 	}
-	if p.isWanted[fact] {
+	if p.isWanted[fact] || p.walker.Work > p.workEnd {
 		return false
 	}
 	p.isWanted[fact] = true
@@ -121,7 +121,8 @@ func (p *Pursuit) perform(action uint32) bool {
 		return p.prepare(needs)
 	}
 	if operator != action {
-		needs = slices.Concat(needs[:len(needs)-1], x.Pre.At(operator)) // in the place of its helper
+		// Its last need is the helper that stands for its operator.
+		needs = slices.Concat(needs[:len(needs)-1], x.Pre.At(operator))
 	}
 	return p.prepare(needs) && p.play(operator)
 }

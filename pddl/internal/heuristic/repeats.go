@@ -207,7 +207,8 @@ func (h *Repeats) extract() int64 {
 	var estimate float64
 	for _, operator := range h.plan {
 		estimate += h.count[operator] * float64(h.price[operator])
-		if h.count[operator] = 0; h.actions[operator].cost == 0 {
+		h.count[operator] = 0
+		if h.actions[operator].cost == 0 {
 			h.Preferred = append(h.Preferred, operator)
 		}
 	}

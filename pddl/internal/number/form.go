@@ -119,6 +119,15 @@ func (f *Form) Value(words []Word) Word {
 	return f.arithmetic.Word(f.Exact(words))
 }
 
+// Rise returns by how much f is higher after than before, which may be TooLong.
+func (f *Form) Rise(before, after []Word) Word {
+	low, lowIsQuick := f.quick(before)
+	if high, highIsQuick := f.quick(after); lowIsQuick && highIsQuick && isShort(Word(high-low)) {
+		return Word(high - low)
+	}
+	return f.arithmetic.Word(new(big.Rat).Sub(f.Exact(after), f.Exact(before)))
+}
+
 // Measure returns about the grains of f's value. The sign is exact.
 func (f *Form) Measure(words []Word) float64 {
 	sum, isQuick := f.dividend(words)

@@ -28,7 +28,7 @@ const (
 	MostBits = 1 << 13
 )
 
-func isShort(w Word) bool { return w+shortLimit < 2*shortLimit }
+func isShort(w Word) bool { return w+shortLimit-1 < 2*shortLimit-1 }
 
 // An Arithmetic gives the words of one task their meaning. Goroutines may share it.
 type Arithmetic struct {
@@ -54,8 +54,10 @@ func (a *Arithmetic) Word(value *big.Rat) Word {
 	if value.Num().BitLen() > MostBits || value.Denom().BitLen() > MostBits {
 		return TooLong
 	}
-	if grains := Mul(value, a.grains); grains.IsInt() && grains.Num().IsInt64() && isShort(Word(grains.Num().Int64())) {
-		return Word(grains.Num().Int64())
+	if value.Num().IsInt64() && value.Denom().IsInt64() {
+		if grains, fits := mulDiv(value.Num().Int64(), a.Grains, value.Denom().Int64()); fits {
+			return Word(grains)
+		}
 	}
 	key := appendRat(nil, value)
 	a.mutex.Lock()
@@ -69,6 +71,20 @@ func (a *Arithmetic) Word(value *big.Rat) Word {
 		a.memory.Hold(256 + len(key) + (value.Num().BitLen()+value.Denom().BitLen())/4)
 	}
 	return w
+}
+
+// Effort returns about the nanoseconds that a sum of some words takes, beyond the usual.
+func (a *Arithmetic) Effort(words []Word) (effort int64) {
+	if len(*a.longs.Load()) == 0 {
+		return 0
+	}
+	for _, w := range words {
+		if w >= firstLong && !isShort(w) {
+			size := int64(len(a.Rat(w).Denom().Bits()))
+			effort += 1000 + size*(500+10*size) // each result is brought to its lowest terms
+		}
+	}
+	return effort
 }
 
 // Rat returns the value of a word.
@@ -92,8 +108,16 @@ func (a *Arithmetic) Grain(value *big.Rat) float64 {
 	if value.Sign() == 0 {
 		return 0
 	}
-	grains, _ := Mul(value, a.grains).Float64()
-	return math.Copysign(min(max(math.Abs(grains), 0x1p-500), 0x1p500), float64(value.Sign()))
+	if value.Denom().IsInt64() { // a whole number of grains comes out whole only this way
+		grains, _ := Mul(value, a.grains).Float64()
+		return withinRange(grains, value.Sign())
+	}
+	ones, _ := value.Float64()
+	return withinRange(ones*float64(a.Grains), value.Sign())
+}
+
+func withinRange(grains float64, sign int) float64 {
+	return math.Copysign(min(max(math.Abs(grains), 0x1p-500), 0x1p500), float64(sign))
 }
 
 // Add returns the sum of two words.

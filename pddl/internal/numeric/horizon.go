@@ -101,6 +101,7 @@ func (h *Horizon) scoreMost(negated bool) float64 {
 // begin starts from s, and returns the most ticks to look at.
 func (h *Horizon) begin(s task.State) (ticks int) {
 	h.Calculator.Enclose(h.box, h.Calculator.Values(s))
+	*h.work += 2 * h.Calculator.Effort(h.Calculator.Values(s))
 	copy(h.counted, h.box)
 	copy(h.greedy, h.box)
 	clear(h.uses)

@@ -57,6 +57,8 @@ type worker struct {
 	// served is its work, weighed by the share that it had at the time.
 	served  int64
 	heights []height
+	// shortened counts the steps that shorten has simulated.
+	shortened int64
 
 	finished, running engine.Outcome // the counts of its searches
 	runningBound      float64

@@ -23,7 +23,7 @@ func (w *worker) newGuide(b *budget.Budget, priced bool) guide {
 		return guideOfFF(w.newFF(b, priced), w.Walker)
 	}
 	h := heuristic.NewRepeats(w.sloped(), priced, &w.Work)
-	b.Hold(h.Bytes())
+	b.Hold(h.Bytes()) // with room for a pursuit
 	return guide{h.Evaluate, &h.Preferred, h.Jitter, func() func(task.State) []engine.Move { return heuristic.NewPursuit(h, w.Walker).Steps }}
 }
 

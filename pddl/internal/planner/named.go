@@ -34,5 +34,8 @@ func runNamed(w *worker) {
 		s.Threads = w.Threads
 	}
 	s.FirstPlan = s.Algorithm != engine.AStar && !w.wantsProof()
+	if w.task.Tallies() && s.priced {
+		w.dominating(s) // or each fraction in the tally would make a state new
+	}
 	w.solve(s)
 }

@@ -48,7 +48,11 @@ func (p *planner) studyNumbers() {
 	}
 }
 
-func (p *planner) noteStop() { p.isUnfinished.Store(p.budget.Stopped()) }
+func (p *planner) noteStop() {
+	if p.budget.Stopped() {
+		p.isUnfinished.Store(true)
+	}
+}
 
 // mayProve reports whether what searches find out now can be trusted.
 func (p *planner) mayProve() bool { return !p.hasOverflowed() && !p.isUnfinished.Load() }
@@ -73,14 +77,24 @@ func (p *planner) fractionOf(walker *task.Walker, plan []uint32) *big.Rat {
 // whole units of the cost. Each time, the tally starts with just the fraction that brings
 // the best plan up to the next unit: a plan then costs less only if it is really better.
 func (p *planner) runToProof(isDone func() bool, crew ...strategy) {
-	for p.runCrew(isDone, crew...); p.wantsProof() && p.hasFraction && p.isProved() && !p.budget.Stopped(); p.runCrew(isDone, crew...) {
+	for {
+		p.runCrew(isDone, crew...)
+		if !p.wantsProof() || !p.hasFraction || !p.isProved() || p.budget.Stopped() {
+			return
+		}
 		shifted := *p.task
 		shifted.Start = slices.Clone(p.task.Start)
 		calculator := shifted.Calculator
 		tally := &calculator.Values(shifted.Start)[task.Tally]
 		missing := new(big.Rat).Sub(number.One, p.fractionOf(task.NewWalker(p.task), p.plan))
-		carried, rest := calculator.Split(calculator.Word(number.Add(calculator.Rat(*tally), missing)), 1)
+		raised := calculator.Word(number.Add(calculator.Rat(*tally), missing))
+		if raised == number.TooLong {
+			calculator.Overflowed.Store(true)
+			return
+		}
+		carried, rest := calculator.Split(raised, 1)
 		*tally, p.task, p.hasFraction = rest, &shifted, false
+		// A whole unit cannot stay in the tally, so all costs are that much lower now.
 		p.bound = p.cost() - float64(carried)
 		p.ceiling.Add(1 - carried)
 	}

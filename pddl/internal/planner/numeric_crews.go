@@ -97,7 +97,7 @@ func (w *worker) dominating(s *search) *search {
 	if d := w.dominance(); d != nil {
 		s.Group = d.Group
 		s.Dominates = func(a, b task.State) bool {
-			w.Work += 20
+			w.Work += 20 + w.task.Calculator.Effort(w.task.Calculator.Values(a))/8
 			return d.Dominates(a, b)
 		}
 	}

@@ -77,6 +77,9 @@ func newPlanner(t *task.Compiled, options Options, b *budget.Budget) *planner {
 // Solve searches a task until it has what the options ask for, or b stops it.
 func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error) {
 	p := newPlanner(t, options, b)
+	if isAStar := p.Algorithm == string(engine.AStar) || p.Algorithm == Dijkstra; isAStar && p.earns {
+		p.Optimal = true // with rewards, its first plan is not its best
+	}
 	switch {
 	case p.Algorithm != "":
 		p.runToProof(p.isSatisfied, strategy{name: p.Algorithm, share: 1, run: runNamed})
@@ -95,14 +98,15 @@ func Solve(t *task.Compiled, options Options, b *budget.Budget) (Outcome, error)
 
 	outcome := p.outcome()
 	switch {
-	case p.isSatisfied() && !(p.wantsProof() && p.hasFraction):
+	case outcome.Status == engine.Optimal || outcome.Status == engine.Unsolvable:
+	case p.plan != nil && !p.wantsProof() && !p.earns:
 	case b.Stopped():
 		outcome.Stop = b.Stop().String()
 	case p.ranOut:
 		outcome.Stop = budget.Memory.String()
 	case p.cycled:
 		outcome.Stop = engine.StopCycle
-	default:
+	case p.plan == nil || p.wantsProof():
 		outcome.Stop = engine.StopPruned
 	}
 	return outcome, p.fault

@@ -81,7 +81,7 @@ func (w *Walker) update(s State, next []number.Word, operator uint32, priced boo
 		}
 		fired = w.fired
 	}
-	w.Work += int64(25 * len(fired))
+	w.Work += int64(25*len(fired)) + 4*c.Effort(values)
 	if values[Tally] == Void || c.mayClash[operator] && w.clash(values, fired) {
 		return makeVoid(next)
 	}
@@ -119,7 +119,7 @@ func makeVoid(values []number.Word) (paid int64) {
 func (c *Calculator) pay(values, next []number.Word) (paid int64) {
 	tally := next[Tally]
 	if c.ScoreForm != nil {
-		tally = c.Add(tally, c.Add(c.ScoreForm.Value(next), c.Mul(c.ScoreForm.Value(values), number.Word(-c.Grains))))
+		tally = c.Add(tally, c.ScoreForm.Rise(values, next))
 	}
 	if tally == number.TooLong {
 		tally = 0
