@@ -60,7 +60,7 @@ func rootCommand() *cli.Command {
   fathom solve --help
 
 "fathom DOMAIN PROBLEM" is short for "fathom solve DOMAIN PROBLEM".`,
-		Commands:                        []*cli.Command{solveCommand(), validateCommand(), widthCommand(), geodesCommand(), burrowCommand()},
+		Commands:                        []*cli.Command{solveCommand(), validateCommand(), widthCommand(), playCommand(), geodesCommand(), burrowCommand()},
 		Action:                          noCommand,
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) { completion.Hidden = false },

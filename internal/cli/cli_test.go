@@ -17,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fathom": func() { os.Exit(Main(os.Args)) }})
+	testscript.Main(m, map[string]func(){"fathom": func() { os.Exit(Main(os.Args)) }, "simulator": simulate})
 }
 
 func TestScripts(t *testing.T) {

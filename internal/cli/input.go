@@ -68,12 +68,17 @@ func underLimits[T any](ctx context.Context, r *run, stage string, work func() (
 				return none, &stoppedError{search.OutOfMemory, stage}
 			}
 		case <-ctx.Done():
-			if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
-				return none, &stoppedError{search.OutOfTime, stage}
-			}
-			return none, &stoppedError{search.Interrupted, stage}
+			return none, &stoppedError{stopOf(ctx), stage}
 		}
 	}
+}
+
+// stopOf says why the context of a run has ended.
+func stopOf(ctx context.Context) search.Stop {
+	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return search.OutOfTime
+	}
+	return search.Interrupted
 }
 
 func openAndRead[T any](path string, read func(name string, r io.Reader) (T, error)) (T, error) {

@@ -42,7 +42,7 @@ func runFlags() []cli.Flag {
 func decimal() cli.IntegerConfig { return cli.IntegerConfig{Base: 10} }
 
 func readLimits(command *cli.Command) (l limits, err error) {
-	if l.time, err = timeLimit(command); err != nil {
+	if l.time, err = timeFlag(command, "time-limit"); err != nil {
 		return l, err
 	}
 	if l.memory, err = memoryLimit(command); err != nil {
@@ -65,17 +65,18 @@ func countFlag(command *cli.Command, name string, absent int) (int, error) {
 	return count, nil
 }
 
-func timeLimit(command *cli.Command) (time.Duration, error) {
-	if !command.IsSet("time-limit") {
+// timeFlag returns 0 for a flag that is not given.
+func timeFlag(command *cli.Command, name string) (time.Duration, error) {
+	if !command.IsSet(name) {
 		return 0, nil
 	}
-	text, unit := command.String("time-limit"), ""
+	text, unit := command.String(name), ""
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		unit = "s"
 	}
 	limit, err := time.ParseDuration(text + unit)
 	if err != nil || limit <= 0 {
-		return 0, usageErrorf(command, "--time-limit needs a time above zero, such as 10s or 2m30s, not %s", source.Quote(text))
+		return 0, usageErrorf(command, "--%s needs a time above zero, such as 10s or 2m30s, not %s", name, source.Quote(text))
 	}
 	return limit, nil
 }

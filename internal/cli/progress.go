@@ -60,6 +60,13 @@ func (p *progress) watch(prefix string) func(search.Summary) {
 	}
 }
 
+// show draws a line, if there is a terminal.
+func (p *progress) show(format string, args ...any) {
+	if p.terminal != nil {
+		p.draw(fmt.Sprintf(format, args...))
+	}
+}
+
 func (p *progress) draw(line string) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

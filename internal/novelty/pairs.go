@@ -126,7 +126,7 @@ func (t *Table) seeSparse(atom uint32, partners []uint32) (isNew bool) {
 		t.sparse = NewTuples(2, t.budget)
 	}
 	for _, partner := range partners {
-		_, better := t.sparse.improve(min(atom, partner), max(atom, partner), 0)
+		_, better := t.sparse.improve(min(atom, partner), max(atom, partner), visit{})
 		isNew = isNew || better
 	}
 	return isNew

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+)
+
+// simulate is a simulator in which a count goes from 1 to 37 by adding 1 or doubling.
+// Its first argument is what it does wrong, if anything, at its 20th request. It panics if
+// a state is used after its release, and says on standard error how many it held at most.
+func simulate() {
+	saved, mostHeld := map[int]int{}, 0
+	fault := strings.Join(os.Args[1:min(len(os.Args), 2)], "")
+	fmt.Println(`{"protocol": 1, "actions": 2, "unknown": "is ignored"}`)
+	for requests, number := bufio.NewScanner(os.Stdin), 1; requests.Scan(); number++ {
+		var r struct {
+			Do                 string
+			From, Action, Save int
+			Release            []int
+		}
+		if err := json.Unmarshal(requests.Bytes(), &r); err != nil {
+			panic(err)
+		}
+		if number == 20 {
+			misbehave(fault)
+		}
+		for _, state := range r.Release {
+			delete(saved, state)
+		}
+		count := saved[r.From]
+		switch {
+		case r.Do == "reset":
+			clear(saved)
+			count = 1
+		case count == 0:
+			panic("no such state")
+		case fault == "endless":
+			count = (count*2+r.Action)%1_000_003*2 + 38
+		default:
+			count = min([]int{count + 1, count * 2}[r.Action], 100)
+		}
+		saved[r.Save], mostHeld = count, max(mostHeld, len(saved)+1)
+		fmt.Printf(`{"reward": -1, "done": %v, "floats": [%d]}`+"\r\n", count == 37, count)
+	}
+	if fault == "endless" {
+		fmt.Fprintf(os.Stderr, "held fewer than 1000: %v\n", mostHeld < 1000)
+	}
+	if fault == "linger" {
+		time.Sleep(time.Hour)
+	}
+}
+
+func misbehave(fault string) {
+	switch fault {
+	case "crash":
+		os.Exit(3)
+	case "hang":
+		time.Sleep(time.Hour)
+	case "say":
+		fmt.Println(os.Args[2])
+	case "flood":
+		for {
+			fmt.Print(strings.Repeat("x", 1<<16))
+		}
+	}
+}
+
+// The simulator shares Fathom's standard error, so that ends only once both have.
+func TestASimulatorIsNeverLeftRunning(t *testing.T) {
+	for _, arguments := range [][]string{
+		{"--", "simulator", "linger"},
+		{"--reply-limit", "300ms", "--", "simulator", "hang"},
+		{"--time-limit", "300ms", "--", "simulator", "hang"},
+		{"--reply-limit", "300ms", "--", "sh", "-c", "simulator hang; true"},
+	} {
+		t.Run(strings.Join(arguments, " "), func(t *testing.T) {
+			t.Parallel()
+			fathom := exec.CommandContext(t.Context(), "fathom", append([]string{"play"}, arguments...)...)
+			fathom.Stderr, fathom.WaitDelay = io.Discard, 30*time.Second
+			started := time.Now()
+			if err := fathom.Run(); time.Since(started) > fathom.WaitDelay {
+				t.Errorf("a process outlived fathom, which ended with %v", err)
+			}
+		})
+	}
+}
+
+// python returns an interpreter that has some modules: that of FATHOM_PYTHON, which must, or else python3.
+func python(t *testing.T, modules string) string {
+	t.Helper()
+	chosen := os.Getenv("FATHOM_PYTHON")
+	interpreter := cmp.Or(chosen, "python3")
+	if out, err := exec.CommandContext(t.Context(), interpreter, "-c", "import "+modules).CombinedOutput(); err != nil {
+		if chosen != "" {
+			t.Fatalf("%s cannot import %s: %v\n%s", chosen, modules, err, out)
+		}
+		t.Skipf("python3 cannot import %s; set FATHOM_PYTHON to an interpreter that can (see docs/play.md)", modules)
+	}
+	return interpreter
+}
+
+func playEpisode(t *testing.T, flags, interpreter, script string) (episode episodeJSON, stderr string) {
+	t.Helper()
+	var errors bytes.Buffer
+	fathom := exec.CommandContext(t.Context(), "fathom", append(append(strings.Fields("play --json "+flags+" --"), interpreter), strings.Fields(script)...)...)
+	fathom.Dir, fathom.Stderr = projectRoot, &errors
+	if out, err := fathom.Output(); err == nil {
+		if err := json.Unmarshal(out, &episode); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return episode, errors.String()
+}
+
+func TestTheExampleSimulator(t *testing.T) {
+	if episode, stderr := playEpisode(t, "", python(t, "json"), "examples/counter/simulator.py"); episode.Steps != 7 {
+		t.Errorf("got %+v\n%s", episode, stderr)
+	}
+}
+
+func TestGymnasiumAndAtari(t *testing.T) {
+	interpreter := python(t, "gymnasium, ale_py")
+	for _, c := range []struct {
+		flags, environment string
+		leastReward        float64
+		end                string
+	}{
+		{"--first-calls 30000 --calls 50", "MountainCar-v0", -130, "done"},
+		{"--first-calls 40000 --calls 50", "Acrobot-v1", -150, "done"},
+		{"--calls 300 --max-steps 100", "CartPole-v1", 100, "truncated"},
+		// It slips at random, so this needs the generator to be saved.
+		{"--calls 300", "FrozenLake-v1", 1, "done"},
+		{"--calls 20", "ALE/Tetris-v5 --max-frames 600", 0, "truncated"},
+	} {
+		t.Run(c.environment, func(t *testing.T) {
+			t.Parallel()
+			episode, stderr := playEpisode(t, c.flags, interpreter, "examples/gym/simulator.py "+c.environment)
+			if episode.End == nil || *episode.End != c.end || episode.Reward < c.leastReward || episode.Steps < 6 {
+				t.Errorf("got %+v\n%s", episode, stderr)
+			}
+		})
+	}
+	for environment, want := range map[string]string{"Pendulum-v1": "needs discrete ones", "ALE/Nothing-v5": "has no ROM", "README.md": "is not a ROM"} {
+		if _, stderr := playEpisode(t, "", interpreter, "examples/gym/simulator.py "+environment); !strings.Contains(stderr, want) {
+			t.Errorf("%s: got %q, want %q", environment, stderr, want)
+		}
+	}
+}

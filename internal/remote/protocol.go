@@ -1,0 +1,83 @@
+package remote
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/fathom/fathom/internal/source"
+)
+
+// version is that of the protocol. Fields may be added within one.
+const version = 1
+
+type request struct {
+	Do      string  `json:"do"`
+	Seed    *uint64 `json:"seed,omitempty"`
+	From    State   `json:"from,omitempty"`
+	Action  *int    `json:"action,omitempty"`
+	Save    State   `json:"save"`
+	Real    bool    `json:"real,omitempty"`
+	Release []State `json:"release,omitempty"`
+}
+
+func (r *request) line() []byte {
+	line, err := json.Marshal(r)
+	if err != nil {
+		panic(err) // it holds only strings and whole numbers
+	}
+	return append(line, '\n')
+}
+
+// A reply is any line from the simulator, its greeting too.
+type reply struct {
+	Error *string `json:"error"`
+
+	Protocol *int `json:"protocol"`
+	Actions  int  `json:"actions"`
+
+	Reward    *float64  `json:"reward"`
+	Done      bool      `json:"done"`
+	Died      bool      `json:"died"`
+	Truncated bool      `json:"truncated"`
+	Bytes     []byte    `json:"bytes"`
+	Floats    []float64 `json:"floats"`
+}
+
+func readReply(line []byte) (r reply, err error) {
+	err = json.Unmarshal(line, &r)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		return r, fmt.Errorf("the simulator's %q cannot be %s, in %s", mismatch.Field, mismatch.Value, excerpt(line))
+	}
+	if err != nil {
+		return r, fmt.Errorf("the simulator printed %s, which is no reply (%w); all else belongs on its standard error", excerpt(line), err)
+	}
+	if r.Error != nil {
+		return r, fmt.Errorf("the simulator reports: %s", source.Printable(*r.Error))
+	}
+	return r, nil
+}
+
+func readGreeting(line []byte) (actions int, err error) {
+	r, err := readReply(line)
+	switch {
+	case err != nil:
+		return 0, err
+	case r.Protocol == nil:
+		return 0, fmt.Errorf(`the simulator must begin with a line such as {"protocol": %d, "actions": 4}, not %s`, version, excerpt(line))
+	case *r.Protocol != version:
+		return 0, fmt.Errorf("the simulator speaks protocol %d, and this fathom speaks %d", *r.Protocol, version)
+	case r.Actions < 1:
+		return 0, fmt.Errorf(`the simulator's first line needs "actions", at least 1, in %s`, excerpt(line))
+	default:
+		return r.Actions, nil
+	}
+}
+
+func excerpt(line []byte) string {
+	const longest = 100
+	if len(line) > longest {
+		return fmt.Sprintf("%#q...", line[:longest])
+	}
+	return fmt.Sprintf("%#q", line)
+}

@@ -1,0 +1,129 @@
+// Package remote drives a simulator that runs as another process. docs/play.md has the protocol.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/fathom/fathom/lookahead"
+)
+
+// A State is the number under which the other process has saved one.
+type State uint64
+
+// A Simulator is the other process. Each step is one round trip: it names the state to
+// start from, the number to save the new one under, and the states to release.
+type Simulator struct {
+	*process
+	actions int
+
+	current, last State
+	// holders counts, for each saved state, those who need it. Being current counts as one.
+	holders  map[State]int
+	released []State
+	latest   reply
+}
+
+// Start runs a command as given, with no shell, and waits for its greeting. The process
+// has patience for each reply, and is killed when ctx ends. It writes its errors to stderr.
+func Start(ctx context.Context, command []string, patience time.Duration, stderr io.Writer) (*Simulator, error) {
+	p, err := startProcess(ctx, command, patience, stderr)
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulator{process: p, holders: map[State]int{}}
+	if s.actions, err = s.greeting(); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Simulator) greeting() (actions int, err error) {
+	line, err := s.exchange(nil)
+	if err != nil {
+		return 0, err
+	}
+	return readGreeting(line)
+}
+
+// Reset starts an episode. It makes all saved states void.
+func (s *Simulator) Reset(seed uint64) error {
+	clear(s.holders)
+	s.released, s.current = s.released[:0], 0
+	return s.ask(request{Do: "reset", Seed: &seed})
+}
+
+// Play takes a step that counts, as opposed to one of looking ahead.
+func (s *Simulator) Play(action int) (lookahead.Outcome, error) { return s.step(action, true) }
+
+func (s *Simulator) step(action int, isReal bool) (lookahead.Outcome, error) {
+	if err := s.ask(request{Do: "step", From: s.current, Action: &action, Real: isReal, Release: s.released}); err != nil {
+		return lookahead.Outcome{}, err
+	}
+	r := &s.latest
+	if r.Reward == nil {
+		return lookahead.Outcome{}, errors.New(`the simulator's reply to a step has no "reward"`)
+	}
+	return lookahead.Outcome{Reward: *r.Reward, Done: r.Done, Died: r.Died, Truncated: r.Truncated}, nil
+}
+
+func (s *Simulator) ask(r request) error {
+	s.last++
+	r.Save = s.last
+	line, err := s.exchange(r.line())
+	if err != nil {
+		return err
+	}
+	if s.latest, err = readReply(line); err != nil {
+		return err
+	}
+	if len(s.latest.Bytes)+len(s.latest.Floats) == 0 {
+		return fmt.Errorf(`the simulator's reply to a %s has neither "bytes" nor "floats"`, r.Do)
+	}
+	s.released = s.released[:0]
+	s.moveTo(r.Save)
+	return nil
+}
+
+func (s *Simulator) moveTo(state State) {
+	if s.holders[state]++; s.current != 0 {
+		s.release(s.current)
+	}
+	s.current = state
+}
+
+func (s *Simulator) release(state State) {
+	if s.holders[state]--; s.holders[state] == 0 {
+		delete(s.holders, state)
+		s.released = append(s.released, state)
+	}
+}
+
+// Lookahead returns s for a planner, once an episode has started. Its features are those
+// of the latest reply, which is all that a planner asks for.
+func (s *Simulator) Lookahead() lookahead.Simulator[State] {
+	simulator := lookahead.Simulator[State]{
+		Actions: s.actions,
+		Step:    func(action int) (lookahead.Outcome, error) { return s.step(action, false) },
+		Save: func() State {
+			s.holders[s.current]++
+			return s.current
+		},
+		Restore: s.moveTo,
+		Release: s.release,
+	}
+	if len(s.latest.Bytes) > 0 {
+		simulator.Bytes = func() []byte { return s.latest.Bytes }
+	}
+	if len(s.latest.Floats) > 0 {
+		simulator.Floats = func() []float64 { return s.latest.Floats }
+	}
+	return simulator
+}
+
+// FeatureBytes returns the size of the features of a state.
+func (s *Simulator) FeatureBytes() int { return len(s.latest.Bytes) + 8*len(s.latest.Floats) }

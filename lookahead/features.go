@@ -1,0 +1,180 @@
+package lookahead
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+)
+
+type observation struct {
+	bytes  []byte
+	floats []float64
+}
+
+// features keeps the observation of each node, and turns it into atoms: one for each byte
+// with its value, and one for each float with the bin that it lies in.
+type features struct {
+	isShaped              bool
+	byteCount, floatCount int
+	bytes                 []byte
+	floats                []float64
+
+	// By float: the range seen so far, and where the bins start and how many make 1.
+	low, high, origin, density []float64
+	// bins is how many cover the range. As many again lie on each side of it.
+	bins int
+	// isOutgrown says that a float has fallen outside all bins.
+	isOutgrown bool
+
+	atoms, fresh []uint32
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (f *features) check(seen observation) error {
+	if !f.isShaped {
+		if count := len(seen.bytes) + len(seen.floats); count < 1 || count > mostFeatures {
+			return fmt.Errorf("a simulator has 1 to %d features, not %d", mostFeatures, count)
+		}
+		f.isShaped, f.byteCount, f.floatCount = true, len(seen.bytes), len(seen.floats)
+		f.low, f.high = slices.Repeat([]float64{math.MaxFloat64}, f.floatCount), slices.Repeat([]float64{-math.MaxFloat64}, f.floatCount)
+		f.origin, f.density = make([]float64, f.floatCount), make([]float64, f.floatCount)
+		f.bytes, f.floats = make([]byte, f.byteCount), make([]float64, f.floatCount) // for none
+	}
+	if len(seen.bytes) != f.byteCount || len(seen.floats) != f.floatCount {
+		return fmt.Errorf("the simulator gave %d bytes and %d floats, but before that %d and %d", len(seen.bytes), len(seen.floats), f.byteCount, f.floatCount)
+	}
+	for i, x := range seen.floats {
+		if !isFinite(x) {
+			return fmt.Errorf("the simulator gave %v for float %d", x, i)
+		}
+	}
+	return nil
+}
+
+func (f *features) of(n id) observation {
+	return observation{f.bytes[int(n)*f.byteCount:][:f.byteCount], f.floats[int(n)*f.floatCount:][:f.floatCount]}
+}
+
+// store takes a node that is in use already, or the next after those.
+func (f *features) store(n id, seen observation) {
+	if int(n)*(f.byteCount+f.floatCount) == len(f.bytes)+len(f.floats) {
+		f.bytes, f.floats = append(f.bytes, seen.bytes...), append(f.floats, seen.floats...)
+	} else {
+		copy(f.of(n).bytes, seen.bytes)
+		copy(f.of(n).floats, seen.floats)
+	}
+	for i, x := range seen.floats {
+		if x < f.low[i] || x > f.high[i] {
+			f.low[i], f.high[i] = min(f.low[i], x), max(f.high[i], x)
+			place := (x - f.origin[i]) * f.density[i]
+			f.isOutgrown = f.isOutgrown || !(f.density[i] > 0 && place >= -float64(f.bins) && place < float64(2*f.bins))
+		}
+	}
+}
+
+func (f *features) matches(n id, seen observation) bool {
+	return bytes.Equal(f.of(n).bytes, seen.bytes) && slices.Equal(f.of(n).floats, seen.floats)
+}
+
+// A grade is how finely a pass tells states apart.
+type grade struct{ width, bins int }
+
+const (
+	// fewFeatures is how many have few enough pairs to look at them from the start.
+	fewFeatures = 16
+	// mostPaired is how many have too many pairs ever to.
+	mostPaired = 256
+	firstBins  = 4
+	// mostBins is for all floats together.
+	mostBins = 1 << 18
+)
+
+// coarsest takes the width of the options.
+func (f *features) coarsest(width int) grade {
+	if f.byteCount+f.floatCount <= fewFeatures {
+		return grade{cmp.Or(width, 2), firstBins}
+	}
+	return grade{cmp.Or(width, 1), firstBins}
+}
+
+// refine makes a grade finer, and reports whether it could.
+func (f *features) refine(g *grade, width int) bool {
+	switch {
+	case f.floatCount > 0 && 2*g.bins*f.floatCount <= mostBins:
+		g.bins *= 2
+	case width == 0 && g.width == 1 && f.byteCount+f.floatCount <= mostPaired:
+		*g = grade{2, firstBins}
+	default:
+		return false
+	}
+	return true
+}
+
+// cut lays bins over the range of each float, as seen so far.
+func (f *features) cut(bins int) {
+	f.bins, f.isOutgrown = bins, false
+	for i := range f.floatCount {
+		// Halves, since the whole range may be too wide for a float.
+		if f.origin[i], f.density[i] = f.low[i], float64(bins/2)/(f.high[i]/2-f.low[i]/2); !isFinite(f.density[i]) {
+			f.density[i] = 0
+		}
+	}
+}
+
+func (f *features) floatAtom(i int, x float64) uint32 {
+	bin := f.bins
+	if f.density[i] > 0 {
+		bin = int(min(max((x-f.origin[i])*f.density[i]+float64(f.bins), 0), float64(3*f.bins-1)))
+	}
+	return uint32(256*f.byteCount + 3*f.bins*i + bin)
+}
+
+// atomsOf returns the atoms of a node in ascending order. They are good until the next call.
+func (f *features) atomsOf(n id) []uint32 {
+	seen := f.of(n)
+	f.atoms = slices.Grow(f.atoms[:0], f.byteCount)[:f.byteCount]
+	for i, value := range seen.bytes {
+		f.atoms[i] = uint32(i)<<8 | uint32(value)
+	}
+	for i, x := range seen.floats {
+		f.atoms = append(f.atoms, f.floatAtom(i, x))
+	}
+	return f.atoms
+}
+
+// freshOf returns those atoms of a node that another lacks, in the same way. If there
+// are any, a few others may be among them.
+func (f *features) freshOf(n, other id) []uint32 {
+	seen, before := f.of(n), f.of(other)
+	fresh, i := f.fresh[:0], uint32(0)
+	for ; int(i)+8 <= f.byteCount; i += 8 {
+		word := binary.LittleEndian.Uint64(seen.bytes[i:])
+		changed := word ^ binary.LittleEndian.Uint64(before.bytes[i:])
+		atom := func(place uint32) uint32 { return (i+place)<<8 | uint32(byte(word>>(8*place&63))) }
+		if bits.OnesCount64(changed) > 16 { // quicker to take all than to pick
+			fresh = append(fresh, atom(0), atom(1), atom(2), atom(3), atom(4), atom(5), atom(6), atom(7))
+			continue
+		}
+		for changed != 0 {
+			place := uint32(bits.TrailingZeros64(changed)) / 8
+			fresh, changed = append(fresh, atom(place)), changed&^(0xff<<(8*place&63))
+		}
+	}
+	for ; int(i) < f.byteCount; i++ {
+		if seen.bytes[i] != before.bytes[i] {
+			fresh = append(fresh, i<<8|uint32(seen.bytes[i]))
+		}
+	}
+	for i, x := range seen.floats {
+		if atom := f.floatAtom(i, x); atom != f.floatAtom(i, before.floats[i]) {
+			fresh = append(fresh, atom)
+		}
+	}
+	f.fresh = fresh
+	return fresh
+}

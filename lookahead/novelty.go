@@ -1,0 +1,55 @@
+package lookahead
+
+import (
+	"github.com/fathom/fathom/internal/budget"
+	"github.com/fathom/fathom/internal/novelty"
+)
+
+// noveltyTables are those of one pass. Their memory is used again by the next.
+type noveltyTables struct {
+	width  int
+	tables []*novelty.Tuples
+	levels []int // those that the first tables are for
+	memory *budget.Budget
+	pass   uint32
+}
+
+// mostTableBytes is for all tables together. Past it, nothing more is new.
+const mostTableBytes = 256 << 20
+
+func (t *noveltyTables) reset(width int) {
+	if t.memory == nil || t.memory.Stopped() {
+		t.memory, t.tables = budget.New(mostTableBytes), nil
+	}
+	t.width, t.levels, t.pass = width, t.levels[:0], t.pass+1
+}
+
+// of returns the table for a level of reward.
+func (t *noveltyTables) of(level int) *novelty.Tuples {
+	for i, known := range t.levels {
+		if known == level {
+			return t.tables[i]
+		}
+	}
+	if len(t.levels) == len(t.tables) {
+		t.tables = append(t.tables, novelty.NewTuples(t.width, t.memory))
+	}
+	table := t.tables[len(t.levels)]
+	table.Reset(t.width)
+	t.levels = append(t.levels, level)
+	return table
+}
+
+// see shows a node to a table at a cost. known is a node that the table has seen at no
+// higher cost, or none. With orEqual, a cost that only equals the least counts as new.
+func (p *Planner[S]) see(table *novelty.Tuples, n, known id, cost float64, orEqual bool) (isNovel bool) {
+	if known == none {
+		atoms := p.features.atomsOf(n)
+		return table.SeeFresh(atoms, atoms, cost, orEqual)
+	}
+	fresh := p.features.freshOf(n, known)
+	if p.novelty.width == 1 || len(fresh) == 0 {
+		return table.SeeFresh(fresh, fresh, cost, orEqual)
+	}
+	return table.SeeFresh(p.features.atomsOf(n), fresh, cost, orEqual)
+}

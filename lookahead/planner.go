@@ -1,0 +1,181 @@
+package lookahead
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/fathom/fathom/search"
+)
+
+// A Planner chooses actions for one simulator, on one goroutine. From one decision to
+// the next it keeps what it has seen of the lines that are still open.
+type Planner[S any] struct {
+	simulator Simulator[S]
+	options   Options
+	random    *rand.Rand
+
+	tree
+	saved    []S // by node
+	features features
+	novelty  noveltyTables
+	// chosen is the child of the root for the last decision, and at the node that the simulator is in.
+	chosen, at id
+	queue      []waiting
+	scout      scout
+
+	// Of the decision at hand.
+	done    <-chan struct{}
+	calls   int
+	limit   limit // of the stage at hand
+	stopped bool
+	err     error
+}
+
+// New returns a planner, or says what is wrong with the simulator or the options.
+func New[S any](simulator Simulator[S], options Options) (*Planner[S], error) {
+	if err := cmp.Or(simulator.check(), options.check()); err != nil {
+		return nil, err
+	}
+	if simulator.Floats != nil {
+		options.Algorithm = cmp.Or(options.Algorithm, search.IW)
+	}
+	options.Algorithm, options.MaxStates = cmp.Or(options.Algorithm, RolloutIW), min(cmp.Or(options.MaxStates, 200_000), math.MaxInt32-1)
+	return &Planner[S]{
+		simulator: simulator, options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		tree: newTree(simulator.Actions, cmp.Or(options.Discount, 0.995)), saved: make([]S, 1),
+	}, nil
+}
+
+// Next looks ahead from the simulator's current state, and returns the action to play.
+// It leaves the simulator in that state.
+//
+// If the features show that the last action was played as foreseen, it builds on the last
+// search; otherwise it starts afresh. The end of ctx ends the search as the budget does,
+// and is no error. An error is one of Step, or says what else is wrong with the simulator.
+func (p *Planner[S]) Next(ctx context.Context, budget Budget) (Decision, error) {
+	if budget.Calls < 0 || budget.Time < 0 || budget == (Budget{}) {
+		return Decision{}, errors.New("a budget needs a positive number of calls, a positive time, or both")
+	}
+	started := time.Now()
+	p.done, p.calls, p.err = ctx.Done(), 0, nil
+	if err := p.moveRoot(); err != nil {
+		return Decision{}, err
+	}
+	p.search(budget, started)
+	if p.at != p.root {
+		p.simulator.Restore(p.saved[p.root])
+	}
+	if p.err != nil {
+		p.Reset()
+		return Decision{}, p.err
+	}
+
+	root := &p.nodes[p.root]
+	decision := Decision{Action: p.untried(root), Depth: int(root.outlook.depth), Doomed: root.outlook.isDoomed, Calls: p.calls, States: p.size()}
+	if p.chosen = root.best; p.chosen != none {
+		decision.Action = int(p.nodes[p.chosen].action)
+	}
+	return decision, nil
+}
+
+// Reset forgets the last search, and releases its states. Call it when an episode ends.
+func (p *Planner[S]) Reset() {
+	p.replaceRoot(none, p.release)
+	p.chosen = none
+}
+
+func (p *Planner[S]) release(n id) {
+	if p.simulator.Release != nil {
+		p.simulator.Release(p.saved[n])
+	}
+	if n == p.scout.at {
+		p.scout.at = none
+	}
+	var nothing S
+	p.saved[n] = nothing
+}
+
+func (p *Planner[S]) observe() (observation, error) {
+	var seen observation
+	if p.simulator.Bytes != nil {
+		seen.bytes = p.simulator.Bytes()
+	}
+	if p.simulator.Floats != nil {
+		seen.floats = p.simulator.Floats()
+	}
+	return seen, p.features.check(seen)
+}
+
+// keep saves the current state as that of a new node.
+func (p *Planner[S]) keep(n id, seen observation) {
+	p.features.store(n, seen)
+	if int(n) == len(p.saved) {
+		p.saved = append(p.saved, p.simulator.Save())
+	} else {
+		p.saved[n] = p.simulator.Save()
+	}
+	p.at = n
+}
+
+// moveRoot makes the simulator's current state the root.
+func (p *Planner[S]) moveRoot() error {
+	seen, err := p.observe()
+	if err != nil {
+		return err
+	}
+	if p.chosen != none && !p.nodes[p.chosen].ending.endsEpisode() && p.features.matches(p.chosen, seen) {
+		p.replaceRoot(p.chosen, p.release)
+		p.scout.depth, p.scout.toBeat = p.scout.depth-1, p.scout.toBeat-1
+		p.release(p.root) // the features need not show all that differs
+	} else {
+		p.Reset()
+		p.root = p.add(none, 0, Outcome{}, p.random)
+	}
+	p.keep(p.root, seen)
+	return nil
+}
+
+// hasTime reports whether the search may go on.
+func (p *Planner[S]) hasTime() bool {
+	if p.done != nil {
+		select {
+		case <-p.done:
+			p.stopped = true
+		default:
+		}
+	}
+	p.stopped = p.stopped || !p.limit.deadline.IsZero() && time.Until(p.limit.deadline) <= 0
+	return !p.stopped
+}
+
+// try plays the next untried action of a node, and returns the child; none if the search has to stop.
+func (p *Planner[S]) try(parent id) id {
+	if p.stopped = p.stopped || p.calls >= p.limit.calls || p.size() >= p.options.MaxStates; !p.hasTime() {
+		return none
+	}
+	if p.at != parent {
+		p.simulator.Restore(p.saved[parent])
+	}
+	p.calls, p.at = p.calls+1, none
+	action := p.untried(&p.nodes[parent])
+	outcome, err := p.simulator.Step(action)
+	if err == nil && !isFinite(outcome.Reward) {
+		err = fmt.Errorf("the simulator gave a reward of %v", outcome.Reward)
+	}
+	var seen observation
+	if err == nil {
+		seen, err = p.observe()
+	}
+	if err != nil {
+		p.err, p.stopped = err, true
+		return none
+	}
+	child := p.add(parent, action, outcome, p.random)
+	p.keep(child, seen)
+	return child
+}
