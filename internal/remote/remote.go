@@ -60,8 +60,14 @@ func (s *Simulator) Reset(seed uint64) error {
 // Play takes a step that counts, as opposed to one of looking ahead.
 func (s *Simulator) Play(action int) (lookahead.Outcome, error) { return s.step(action, true) }
 
+// mostReleased keeps a request short, and quick to answer. The others go with the next.
+const mostReleased = 500
+
 func (s *Simulator) step(action int, isReal bool) (lookahead.Outcome, error) {
-	if err := s.ask(request{Do: "step", From: s.current, Action: &action, Real: isReal, Release: s.released}); err != nil {
+	kept := max(len(s.released)-mostReleased, 0)
+	release := s.released[kept:]
+	s.released = s.released[:kept]
+	if err := s.ask(request{Do: "step", From: s.current, Action: &action, Real: isReal, Release: release}); err != nil {
 		return lookahead.Outcome{}, err
 	}
 	r := &s.latest
@@ -84,7 +90,6 @@ func (s *Simulator) ask(r request) error {
 	if len(s.latest.Bytes)+len(s.latest.Floats) == 0 {
 		return fmt.Errorf(`the simulator's reply to a %s has neither "bytes" nor "floats"`, r.Do)
 	}
-	s.released = s.released[:0]
 	s.moveTo(r.Save)
 	return nil
 }
