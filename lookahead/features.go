@@ -87,8 +87,8 @@ type grade struct{ width, bins int }
 const (
 	// fewFeatures is how many have few enough pairs to look at them from the start.
 	fewFeatures = 16
-	// mostPaired is how many have too many pairs ever to.
-	mostPaired = 256
+	// mostPaired is how many have pairs that still take less time than a usual call.
+	mostPaired = 32
 	firstBins  = 4
 	// mostBins is for all floats together.
 	mostBins = 1 << 18

@@ -45,13 +45,14 @@ type Simulator[S any] struct {
 // An Outcome is what a step did.
 type Outcome struct {
 	Reward float64
-	// Done says that the episode is over. That is good where steps mostly cost, and bad
-	// where they mostly earn.
+	// Done says that the episode is over. It counts as giving up the usual reward of
+	// a step for 1/(1-Discount) steps: good where steps cost, and bad where they earn.
 	Done bool
-	// Died says that a life or the game was lost. No reward makes up for it.
+	// Died says that a life or the game was lost. No reward makes up for it, and the
+	// planner looks no further. The episode goes on unless Done is set too.
 	Died bool
 	// Truncated says that the episode was cut off, as by a limit on its steps. That is
-	// neither good nor bad.
+	// neither good nor bad, so it also suits an end that should count for its reward alone.
 	Truncated bool
 }
 
@@ -60,7 +61,8 @@ type Options struct {
 	// Algorithm is [search.IW] or [RolloutIW]. The default is IW with Floats, else RolloutIW.
 	Algorithm search.Algorithm
 	// Width is the size of the sets of features that can be new, at most 3. The default is 2
-	// for up to 16 features; with more it is 1, and 2 once that finds nothing new.
+	// for up to 16 features; with more it is 1, and for up to 32 it is 2 once that finds nothing new.
+	// The sets of one state are looked at in one go, whatever the time.
 	Width int
 	// Discount is what a reward is worth a step earlier, above 0 and at most 1. The default is 0.995.
 	Discount float64
@@ -90,7 +92,7 @@ type Decision struct {
 	Action int
 	// Depth is how many steps ahead the line that it starts was seen.
 	Depth int
-	// Doomed says that every line of play loses a life.
+	// Doomed says that no line of play can escape the loss of a life.
 	Doomed bool
 	// Calls counts the calls of Step that the decision took, and States the saved states held.
 	Calls, States int

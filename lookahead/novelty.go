@@ -15,7 +15,7 @@ type noveltyTables struct {
 }
 
 // mostTableBytes is for all tables together. Past it, nothing more is new.
-const mostTableBytes = 256 << 20
+const mostTableBytes = 64 << 20
 
 func (t *noveltyTables) reset(width int) {
 	if t.memory == nil || t.memory.Stopped() {

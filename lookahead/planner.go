@@ -26,6 +26,7 @@ type Planner[S any] struct {
 	// chosen is the child of the root for the last decision, and at the node that the simulator is in.
 	chosen, at id
 	queue      []waiting
+	grown      []id // nodes whose new children are yet to be backed up
 	scout      scout
 
 	// Of the decision at hand.
@@ -153,9 +154,19 @@ func (p *Planner[S]) hasTime() bool {
 	return !p.stopped
 }
 
+// walksOn is hasTime for the steps of a walk over nodes that are there already. At width 1
+// those are quicker than reading the clock.
+func (p *Planner[S]) walksOn(steps int) bool {
+	if p.novelty.width > 1 || steps%8 == 0 {
+		return p.hasTime()
+	}
+	return !p.stopped
+}
+
 // try plays the next untried action of a node, and returns the child; none if the search has to stop.
 func (p *Planner[S]) try(parent id) id {
-	if p.stopped = p.stopped || p.calls >= p.limit.calls || p.size() >= p.options.MaxStates; !p.hasTime() {
+	p.stopped = p.stopped || p.calls >= p.limit.calls || p.size() >= p.options.MaxStates
+	if !p.hasTime() {
 		return none
 	}
 	if p.at != parent {

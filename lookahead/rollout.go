@@ -18,7 +18,7 @@ func (p *Planner[S]) rollOut() passEnd {
 		if !p.hasTime() {
 			return outOfTime
 		}
-		if p.features.isOutgrown {
+		if p.isOutgrown() {
 			return outgrown
 		}
 	}
@@ -28,7 +28,7 @@ func (p *Planner[S]) rollOut() passEnd {
 // descend makes one rollout, and reports whether it ended for want of novelty.
 func (p *Planner[S]) descend() (wasPruned bool) {
 	at, gain, known, calls := p.root, 0.0, p.root, p.calls
-	for depth := 1; ; depth++ {
+	for depth := 1; depth <= farthest && p.walksOn(depth); depth++ {
 		child := p.pick(at)
 		if child == none {
 			break

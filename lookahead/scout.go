@@ -35,9 +35,9 @@ const (
 
 // sendScouts goes on with the last scout, and sends more while the best line is short.
 func (p *Planner[S]) sendScouts() {
-	for s := &p.scout; p.hasTime() && (s.at != none || p.startScout()); {
+	for s := &p.scout; p.hasTime() && p.hasRoomForScouts() && (s.at != none || p.startScout()); {
 		calls, last := p.calls, s.at
-		for s.at != none {
+		for s.at != none && p.hasRoomForScouts() {
 			next := p.scoutStep()
 			if next == none {
 				break
@@ -55,6 +55,9 @@ func (p *Planner[S]) sendScouts() {
 		}
 	}
 }
+
+// hasRoomForScouts keeps long lines from leaving no room to look at what is near.
+func (p *Planner[S]) hasRoomForScouts() bool { return p.size() < p.options.MaxStates/2 }
 
 // startScout reports whether one is needed.
 func (p *Planner[S]) startScout() bool {

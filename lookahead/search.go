@@ -15,6 +15,7 @@ type limit struct {
 
 // search spends a budget that began at a time.
 func (p *Planner[S]) search(budget Budget, started time.Time) {
+	// allow lets the next stage run until a share of the budget is gone.
 	allow := func(share float64) {
 		p.limit, p.stopped = limit{calls: math.MaxInt}, p.err != nil
 		if budget.Calls > 0 {
@@ -24,8 +25,10 @@ func (p *Planner[S]) search(budget Budget, started time.Time) {
 			p.limit.deadline = started.Add(budget.Time - time.Duration((1-share)*float64(budget.Time)))
 		}
 	}
-	if allow(1); p.nodes[p.root].firstChild == none {
+	allow(1)
+	if p.nodes[p.root].firstChild == none {
 		p.expand(p.root)
+		p.backUp(p.root)
 	}
 	if p.options.Algorithm == RolloutIW {
 		allow(scoutsShare)
@@ -41,9 +44,15 @@ type passEnd uint8
 const (
 	ranDry    passEnd = iota // it found nothing new any more
 	sawAll                   // it left nothing out
-	outgrown                 // a measurement fell far outside the bins
+	outgrown                 // see isOutgrown
 	outOfTime                // or of calls, or of room
 )
+
+// isOutgrown reports whether the pass at hand rests on bins, or on a first guess at the
+// usual reward, that have turned out wrong.
+func (p *Planner[S]) isOutgrown() bool {
+	return p.features.isOutgrown || p.steps < uint64(len(p.rewards)) && p.settleUsualReward()
+}
 
 // widen makes ever finer passes. Each walks the tree that the others have grown, at no
 // cost in calls, so the coarse ones waste nothing.

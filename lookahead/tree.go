@@ -165,21 +165,22 @@ func (t *tree) bestLine() []id {
 	return t.stack
 }
 
-// settleUsualReward judges all nodes anew if the usual reward has changed.
-func (t *tree) settleUsualReward() {
+// settleUsualReward judges all nodes anew if the usual reward has changed, and reports that.
+func (t *tree) settleUsualReward() (changed bool) {
 	if t.steps < t.nextSettling {
-		return
+		return false
 	}
 	t.nextSettling = t.steps + min(t.steps, uint64(len(t.rewards)))
 	recent := t.rewards
 	known := recent[:min(t.steps, uint64(len(recent)))]
 	if slices.Sort(known); len(known) == 0 || known[len(known)/2] == t.usual {
-		return
+		return false
 	}
 	t.usual = known[len(known)/2]
 	for _, at := range slices.Backward(t.descendants(t.root, none)) {
 		t.judge(at)
 	}
+	return true
 }
 
 // descendants lists a node and those below it, parents first, but none from spared on.

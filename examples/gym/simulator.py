@@ -158,7 +158,7 @@ def serve(game: Game[State], requests: Iterable[str], replies: TextIO) -> None:
             if request["from"] != current:
                 game.restore(saved[request["from"]])
             reply = game.step(request["action"])
-        current = request["save"]
+        current = reply["save"] = request["save"]
         saved[current] = game.save()
         replies.write(json.dumps(reply) + "\n")
         replies.flush()

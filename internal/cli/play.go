@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -41,7 +42,7 @@ Examples:
 			count("episodes", "play `N` episodes", "1"),
 			count("max-steps", "end an episode after `N` steps", "when the simulator does"),
 			count("calls", "call the simulator at most `N` times for a decision", "500, without --decision-time"),
-			count("first-calls", "the same for an episode's first decision, which has no earlier search to build on, `N` times", "--calls if given, else 100000"),
+			count("first-calls", "give an episode's first decision `N` calls, and no limit of time", "the other decisions' budget if given, else 100000"),
 			&cli.StringFlag{Name: "decision-time", Usage: "look ahead for `TIME` before each step, such as 0.5s"},
 			&cli.FloatFlag{Name: "discount", Usage: "value a reward at `SHARE` of itself a step earlier", DefaultText: "0.995"},
 			&cli.StringFlag{Name: "reply-limit", Usage: "take the simulator to hang if a reply takes `TIME`", DefaultText: "1m"},
@@ -158,6 +159,9 @@ func (m *match) play(ctx context.Context, simulator *remote.Simulator, episode *
 		decision, err = planner.Next(ctx, budget)
 		if episode.SimulatorCalls += int64(decision.Calls); err == nil {
 			outcome, err = simulator.Play(decision.Action)
+		}
+		if err == nil && math.IsInf(episode.Reward+outcome.Reward, 0) {
+			err = errors.New("the simulator's rewards add up to more than a float can hold")
 		}
 		if err == nil {
 			episode.Reward, episode.Steps = episode.Reward+outcome.Reward, episode.Steps+1

@@ -16,9 +16,9 @@ import (
 
 // simulate is a simulator in which a count goes from 1 to 37 by adding 1 or doubling.
 // Its first argument is what it does wrong, if anything, at its 20th request. It panics if
-// a state is used after its release, and says on standard error how many it held at most.
+// a state is used after its release, and says on standard error how many were released.
 func simulate() {
-	saved, mostHeld := map[int]int{}, 0
+	saved, released := map[int]int{}, 0
 	fault := strings.Join(os.Args[1:min(len(os.Args), 2)], "")
 	fmt.Println(`{"protocol": 1, "actions": 2, "unknown": "is ignored"}`)
 	for requests, number := bufio.NewScanner(os.Stdin), 1; requests.Scan(); number++ {
@@ -35,6 +35,7 @@ func simulate() {
 		}
 		for _, state := range r.Release {
 			delete(saved, state)
+			released++
 		}
 		count := saved[r.From]
 		switch {
@@ -48,11 +49,11 @@ func simulate() {
 		default:
 			count = min([]int{count + 1, count * 2}[r.Action], 100)
 		}
-		saved[r.Save], mostHeld = count, max(mostHeld, len(saved)+1)
+		saved[r.Save] = count
 		fmt.Printf(`{"reward": -1, "done": %v, "floats": [%d]}`+"\r\n", count == 37, count)
 	}
 	if fault == "endless" {
-		fmt.Fprintf(os.Stderr, "held fewer than 1000: %v\n", mostHeld < 1000)
+		fmt.Fprintf(os.Stderr, "released %d states\n", released)
 	}
 	if fault == "linger" {
 		time.Sleep(time.Hour)

@@ -24,7 +24,7 @@ type process struct {
 
 	patience time.Duration
 	watchdog *time.Timer
-	// abort kills the process, and aborted then returns why.
+	// abort ends the process, and aborted then returns why.
 	abort   context.CancelCauseFunc
 	aborted func() error
 }
@@ -56,7 +56,7 @@ func startProcess(ctx context.Context, words []string, patience time.Duration, s
 	ctx, p.abort = context.WithCancelCause(ctx)
 	p.aborted = func() error { return context.Cause(ctx) }
 	context.AfterFunc(ctx, func() {
-		p.child.Kill()
+		p.end()
 		output.Close() // a process that got away may hold the other end
 	})
 	p.watchdog = time.AfterFunc(patience, func() {
@@ -99,11 +99,16 @@ func (p *process) awaitEnd() (hasEnded bool) {
 	}
 }
 
-// Close asks the process to end, by closing its input, and then makes sure that it has.
-func (p *process) Close() {
-	p.watchdog.Stop()
+// end asks the process to end, by closing its input, and then makes sure that it has.
+func (p *process) end() {
 	_ = p.requests.Close() // it is closed already if the process has ended
 	p.awaitEnd()
-	p.abort(nil)
 	p.child.Kill()
+}
+
+// Close ends the process.
+func (p *process) Close() {
+	p.watchdog.Stop()
+	p.abort(nil)
+	<-p.child.Ended
 }

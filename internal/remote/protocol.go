@@ -1,9 +1,11 @@
 package remote
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/fathom/fathom/internal/source"
 )
@@ -36,6 +38,7 @@ type reply struct {
 	Protocol *int `json:"protocol"`
 	Actions  int  `json:"actions"`
 
+	Save      *State    `json:"save"`
 	Reward    *float64  `json:"reward"`
 	Done      bool      `json:"done"`
 	Died      bool      `json:"died"`
@@ -50,12 +53,37 @@ func readReply(line []byte) (r reply, err error) {
 		return r, fmt.Errorf("the simulator's %q cannot be %s, in %s", mismatch.Field, mismatch.Value, excerpt(line))
 	}
 	if err != nil {
-		return r, fmt.Errorf("the simulator printed %s, which is no reply (%w); all else belongs on its standard error", excerpt(line), err)
+		return r, fmt.Errorf("the simulator printed %s, which is no reply: that is a JSON object, with finite numbers, and all else belongs on standard error", excerpt(line))
+	}
+	if hasNullFloat(line) {
+		return r, fmt.Errorf(`the simulator's "floats" cannot hold null, in %s`, excerpt(line))
 	}
 	if r.Error != nil {
 		return r, fmt.Errorf("the simulator reports: %s", source.Printable(*r.Error))
 	}
 	return r, nil
+}
+
+// hasNullFloat finds what JavaScript writes for NaN, and Go would read as 0.
+func hasNullFloat(line []byte) bool {
+	var r struct{ Floats []*float64 }
+	return bytes.Contains(line, []byte("null")) && json.Unmarshal(line, &r) == nil && slices.Contains(r.Floats, nil)
+}
+
+// fault says what is wrong with r as the answer to a request, given the one before; or "".
+func (r *reply) fault(to *request, before *reply) string {
+	switch isStep := to.Do == "step"; {
+	case r.Save != nil && *r.Save != to.Save:
+		return fmt.Sprintf(`has another "save" than the request's %d`, to.Save)
+	case len(r.Bytes)+len(r.Floats) == 0:
+		return `has neither "bytes" nor "floats"`
+	case isStep && r.Reward == nil:
+		return `has no "reward"`
+	case isStep && (len(r.Bytes) != len(before.Bytes) || len(r.Floats) != len(before.Floats)):
+		return fmt.Sprintf("has %d bytes and %d floats, but the one before had %d and %d", len(r.Bytes), len(r.Floats), len(before.Bytes), len(before.Floats))
+	default:
+		return ""
+	}
 }
 
 func readGreeting(line []byte) (actions int, err error) {

@@ -3,7 +3,6 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -28,7 +27,7 @@ type Simulator struct {
 }
 
 // Start runs a command as given, with no shell, and waits for its greeting. The process
-// has patience for each reply, and is killed when ctx ends. It writes its errors to stderr.
+// has patience for each reply, and is ended when ctx ends. It writes its errors to stderr.
 func Start(ctx context.Context, command []string, patience time.Duration, stderr io.Writer) (*Simulator, error) {
 	p, err := startProcess(ctx, command, patience, stderr)
 	if err != nil {
@@ -71,9 +70,6 @@ func (s *Simulator) step(action int, isReal bool) (lookahead.Outcome, error) {
 		return lookahead.Outcome{}, err
 	}
 	r := &s.latest
-	if r.Reward == nil {
-		return lookahead.Outcome{}, errors.New(`the simulator's reply to a step has no "reward"`)
-	}
 	return lookahead.Outcome{Reward: *r.Reward, Done: r.Done, Died: r.Died, Truncated: r.Truncated}, nil
 }
 
@@ -84,12 +80,14 @@ func (s *Simulator) ask(r request) error {
 	if err != nil {
 		return err
 	}
-	if s.latest, err = readReply(line); err != nil {
+	answer, err := readReply(line)
+	if err != nil {
 		return err
 	}
-	if len(s.latest.Bytes)+len(s.latest.Floats) == 0 {
-		return fmt.Errorf(`the simulator's reply to a %s has neither "bytes" nor "floats"`, r.Do)
+	if fault := answer.fault(&r, &s.latest); fault != "" {
+		return fmt.Errorf("the simulator's reply to a %s %s: %s", r.Do, fault, excerpt(line))
 	}
+	s.latest = answer
 	s.moveTo(r.Save)
 	return nil
 }
