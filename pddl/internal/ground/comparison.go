@@ -27,8 +27,9 @@ func newMemo[T any](terms []model.Term) memo[T] {
 	return memo[T]{free: slices.Compact(slices.Sorted(slices.Values(terms)))}
 }
 
-// recall returns the instance for the binding at hand, and makes it if need be.
-func (m *memo[T]) recall(in *instantiator, makeOne func() T) T {
+// recall returns the instance for the binding at hand, and makes it if need be. The
+// address is good until the next call.
+func (m *memo[T]) recall(in *instantiator, makeOne func() T) (_ *T, isNew bool) {
 	if m.seen == nil {
 		m.seen = join.NewRelation(len(m.free), in.budget)
 	}
@@ -37,7 +38,7 @@ func (m *memo[T]) recall(in *instantiator, makeOne func() T) T {
 		m.instances = append(m.instances, makeOne())
 		in.budget.Charge(entryBytes)
 	}
-	return m.instances[row]
+	return &m.instances[row], isNew
 }
 
 // comparison returns the condition that c is true or, if negated, that it is false.

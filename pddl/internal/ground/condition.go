@@ -28,11 +28,7 @@ type quantifier struct {
 	filter []join.Literal
 	query  *join.Query // made on first use, when the relations are complete
 
-	// The instances of a quantified condition are kept by the values of its free
-	// variables, since many operators may share them.
-	free      []model.Term
-	seen      *join.Relation
-	instances []instance
+	memo[instance] // for a quantified condition
 }
 
 // normalise returns f, or its negation, as a condition.

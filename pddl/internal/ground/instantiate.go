@@ -267,7 +267,7 @@ func (in *instantiator) conjoin(c *condition, literals []task.Literal) (_ []task
 	case model.Or:
 		return in.disjunction(c, literals)
 	case model.Compare:
-		known := c.inequality.memo.recall(in, func() instance { return in.compare(c.inequality) })
+		known, _ := c.inequality.memo.recall(in, func() instance { return in.compare(c.inequality) })
 		return append(literals, known.literals...), known.possible
 	default:
 		known := in.quantified(c)
@@ -280,34 +280,30 @@ func (in *instantiator) conjoin(c *condition, literals []task.Literal) (_ []task
 const longestShared = 32
 
 func (in *instantiator) quantified(c *condition) instance {
-	q := c.quantifier
-	if q.seen == nil {
-		q.seen = join.NewRelation(len(q.free), in.budget)
+	known, isNew := c.quantifier.recall(in, func() instance { return in.quantify(c) })
+	if !isNew && len(known.literals) > longestShared && known.possible {
+		first := len(in.ends)
+		in.pushAlternative(known.literals)
+		known.literals = []task.Literal{task.True(in.atomFor(first))}
 	}
-	row, isNew := q.seen.Insert(q.free, in.binding)
-	if !isNew {
-		if known := &q.instances[row]; len(known.literals) > longestShared && known.possible {
-			first := len(in.ends)
-			in.pushAlternative(known.literals)
-			known.literals = []task.Literal{task.True(in.atomFor(first))}
-		}
-		return q.instances[row]
-	}
+	return *known
+}
+
+func (in *instantiator) quantify(c *condition) instance {
 	made := instance{possible: true}
 	if c.connective == model.Exists {
 		made.literals, made.possible = in.disjunction(c, nil)
 	} else {
-		in.each(q, func() bool {
+		in.each(c.quantifier, func() bool {
 			before := len(made.literals)
 			made.literals, made.possible = in.conjoin(&c.parts[0], made.literals)
 			in.budget.Charge(literalBytes * (len(made.literals) - before))
 			return made.possible
 		})
 	}
-	if in.budget.Charge(entryBytes); in.budget.Stopped() {
-		made = instance{} // so that no time goes into a result that is thrown away
+	if in.budget.Stopped() {
+		return instance{} // so that no time goes into a result that is thrown away
 	}
-	q.instances = append(q.instances, made)
 	return made
 }
 

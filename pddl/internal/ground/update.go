@@ -92,7 +92,7 @@ func (in *instantiator) splitMetric() (start *big.Rat) {
 func (in *instantiator) addUpdates(e *effectSchema, c *conditional) (defined bool) {
 	for i := range e.updates {
 		u := &e.updates[i]
-		made := u.memo.recall(in, func() groundUpdate { return in.update(u.Update) })
+		made, _ := u.memo.recall(in, func() groundUpdate { return in.update(u.Update) })
 		if !made.defined {
 			return false
 		}
