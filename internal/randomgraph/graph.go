@@ -8,22 +8,22 @@ import (
 	"slices"
 )
 
-// A Kind says which costs a graph has.
-type Kind int
+// A kind says which costs a graph has.
+type kind int
 
 // The kinds of graph.
 const (
-	Costs           Kind = iota // no cost is negative, and there is no final cost
-	Finals                      // goals have final costs, so some are worth going past
-	Rewards                     // costs of either sign, but no cycle gains
-	ImprovingCycles             // costs of either sign, and cycles may gain
+	plainCosts      kind = iota // no cost is negative, and there is no final cost
+	finalCosts                  // goals have final costs, so some are worth going past
+	rewards                     // costs of either sign, but no cycle gains
+	improvingCycles             // costs of either sign, and cycles may gain
 	kinds
 )
 
 // A Graph has the states 0 to n-1, and starts at 0. Its costs are whole numbers,
 // so that its answers are exact; its problem has them times a unit.
 type Graph struct {
-	Kind Kind
+	kind kind
 	seed uint64
 	arcs [][]arc
 	stop []float64 // the final cost; +Inf unless a goal
@@ -44,13 +44,13 @@ var infinity = math.Inf(1)
 // New returns the graph of a seed.
 func New(seed uint64) *Graph {
 	random := rand.New(rand.NewPCG(seed, 1))
-	g := &Graph{Kind: Kind(seed % uint64(kinds)), seed: seed}
+	g := &Graph{kind: kind(seed % uint64(kinds)), seed: seed}
 	// The last two units need more digits than a stored bound or a queue's key has.
 	g.unit = pick(random, 1, 1, 0.25, 0.1, 1e-9/3, 1e10+1) * pick(random, 1.0, -1)
 	size := 1 + random.IntN(pick(random, 6, 20, 60))
 	// Costs that differ from sound ones by a change of height leave every cycle as it was.
 	height := make([]float64, size)
-	if g.Kind == Rewards {
+	if g.kind == rewards {
 		for s := range height {
 			height[s] = float64(random.IntN(12))
 		}
@@ -58,9 +58,9 @@ func New(seed uint64) *Graph {
 	goalOneIn, reach, spread := pick(random, 2, 6, size), pick(random, 4, size), pick(random, 2, 10)
 	for s := range size {
 		stop := infinity
-		if s == size-1 || random.IntN(goalOneIn) == 0 && (s > 0 || g.Kind != Costs) {
+		if s == size-1 || random.IntN(goalOneIn) == 0 && (s > 0 || g.kind != plainCosts) {
 			stop = 0
-			if g.Kind == Finals || g.Kind != Costs && seed/uint64(kinds)%2 == 0 {
+			if g.kind == finalCosts || g.kind != plainCosts && seed/uint64(kinds)%2 == 0 {
 				stop = float64(random.IntN(40) - 20)
 			}
 		}
@@ -69,7 +69,7 @@ func New(seed uint64) *Graph {
 		for i := range arcs {
 			to := (s + size - 1 + random.IntN(reach+1)) % size
 			arcs[i] = arc{to, float64(random.IntN(spread)) + height[to] - height[s]}
-			if g.Kind == ImprovingCycles && random.IntN(6) == 0 {
+			if g.kind == improvingCycles && random.IntN(6) == 0 {
 				arcs[i].cost -= 3
 			}
 		}

@@ -27,7 +27,7 @@ func (h *Repeats) balance() (added bool) {
 			for _, fact := range x.Pre.At(operator) {
 				if test := x.TestOf[fact]; test != 0 && x.Tests[test-1].Slope == drain.Slope {
 					// The last use may take it below the test.
-					lacks := h.reader.Gaps[test-1] - drain.Rate
+					lacks := h.reader.gaps[test-1] - drain.Rate
 					if x.Tests[test-1].Strict {
 						lacks += drain.Rate / 2 // just enough is too little
 					}

@@ -13,12 +13,12 @@ import (
 // DeadEnd is a proof.
 type FF struct {
 	*Relaxed
-	// Work grows by about the nanoseconds that each evaluation takes.
-	Work *int64
+	// work grows by about the nanoseconds that each evaluation takes.
+	work *int64
 	// Preferred holds the operators of the last relaxed plan that can be applied at once.
 	Preferred []uint32
-	// Plan holds the actions of the last relaxed plan.
-	Plan []uint32
+	// plan holds the actions of the last relaxed plan.
+	plan []uint32
 
 	priced bool
 	goal   []task.Literal
@@ -57,7 +57,7 @@ const (
 func NewFF(r *Relaxed, priced bool, work *int64) *FF {
 	x := r.Relaxation
 	h := &FF{
-		Relaxed: r, Work: work, priced: priced, isGoal: make([]bool, x.Facts), buckets: make([][]task.Literal, 1),
+		Relaxed: r, work: work, priced: priced, isGoal: make([]bool, x.Facts), buckets: make([][]task.Literal, 1),
 		progress: make([]uint32, x.Actions()), fresh: make([]uint32, x.Actions()),
 		cost: make([]uint16, x.Facts), achiever: make([]uint32, x.Facts), unreached: slices.Repeat([]uint16{never}, x.Facts),
 		inPlan: make([]bool, x.Actions()), needed: make([]bool, x.Facts),
@@ -104,7 +104,7 @@ func (h *FF) Bytes() int { return 9*len(h.fresh) + 24*len(h.cost) }
 // Evaluate finds a relaxed plan from s, and returns its cost, or DeadEnd. Free
 // operators count as 1, or they would make a plateau.
 func (h *FF) Evaluate(s task.State) int64 {
-	h.Preferred, h.Plan = h.Preferred[:0], h.Plan[:0]
+	h.Preferred, h.plan = h.Preferred[:0], h.plan[:0]
 	if !h.explore(s) {
 		return DeadEnd
 	}
@@ -152,7 +152,7 @@ func (h *FF) explore(s task.State) bool {
 			}
 		}
 	}
-	*h.Work += int64(work)
+	*h.work += int64(work)
 	return goals == 0
 }
 
@@ -190,7 +190,7 @@ func (h *FF) extract() (estimate int64) {
 			continue
 		}
 		h.inPlan[action] = true
-		h.Plan = append(h.Plan, action)
+		h.plan = append(h.plan, action)
 		ready := true
 		for _, fact := range x.Pre.At(action) {
 			ready = ready && h.cost[fact] == 0
@@ -208,9 +208,9 @@ func (h *FF) extract() (estimate int64) {
 			}
 		}
 	}
-	for _, action := range h.Plan {
+	for _, action := range h.plan {
 		h.inPlan[action] = false
 	}
-	*h.Work += int64(20 * len(h.open))
+	*h.work += int64(20 * len(h.open))
 	return estimate
 }

@@ -33,7 +33,7 @@ func (b bitset) add(i uint32)      { b[i/64] |= 1 << (i % 64) }
 
 // NewLandmarkCount returns the heuristic for one search.
 func NewLandmarkCount(landmarks *Landmarks, reader *task.Reader, work *int64, b *budget.Budget) *LandmarkCount {
-	words := (landmarks.Literals.Len() + 63) / 64
+	words := (landmarks.literals.Len() + 63) / 64
 	return &LandmarkCount{
 		Landmarks: landmarks, reader: reader, work: work, history: column.NewRows(2*words, b),
 		row: make([]uint64, 2*words), now: make(bitset, words), future: make(bitset, words),
@@ -48,9 +48,9 @@ func (h *LandmarkCount) Evaluate(s task.State, node, parent engine.ID) (count in
 	past, early := bitset(h.row[:len(h.now)]), bitset(h.row[len(h.now):])
 	clear(h.now)
 	clear(h.future)
-	landmarks := uint32(h.Literals.Len())
+	landmarks := uint32(h.literals.Len())
 	for id := range landmarks {
-		for _, l := range h.Literals.At(id) {
+		for _, l := range h.literals.At(id) {
 			if h.reader.Holds(s, l) {
 				h.now.add(id)
 				past.add(id)

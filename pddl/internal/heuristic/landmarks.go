@@ -11,8 +11,8 @@ import (
 // point, with what is known of their order (Richter, Helmert and Westphal, AAAI
 // 2008). They only guide, so a wrong one would cost time, not truth.
 type Landmarks struct {
-	// Literals holds each landmark. Those of the goal come first.
-	Literals task.Lists[task.Literal]
+	// literals holds each landmark. Those of the goal come first.
+	literals task.Lists[task.Literal]
 	goals    int
 	// needs holds, by landmark, those that are true just before it first is.
 	needs task.Lists[uint32]
@@ -74,7 +74,7 @@ func FindLandmarks(r *Relaxed, spend func(work int) (goOn bool), b *budget.Budge
 			f.add(fact)
 		}
 	}
-	for id := uint32(0); int(id) < f.Literals.Len(); id++ {
+	for id := uint32(0); int(id) < f.literals.Len(); id++ {
 		if !f.chainBack(id) {
 			return nil
 		}
@@ -160,15 +160,15 @@ func (f *landmarkFinder) untally(met []task.Literal) {
 
 // add returns the landmark of one literal.
 func (f *landmarkFinder) add(l task.Literal) uint32 {
-	if id := f.landmarkOf[l]; id == 0 || len(f.Literals.At(id-1)) > 1 {
-		f.landmarkOf[l] = f.Literals.Append(l) + 1
+	if id := f.landmarkOf[l]; id == 0 || len(f.literals.At(id-1)) > 1 {
+		f.landmarkOf[l] = f.literals.Append(l) + 1
 	}
 	return f.landmarkOf[l] - 1
 }
 
 // chainBack finds what the first achievers of a landmark share.
 func (f *landmarkFinder) chainBack(id uint32) bool {
-	landmark := f.Literals.At(id)
+	landmark := f.literals.At(id)
 	var conditions, effects task.Lists[task.Literal]
 	if !slices.ContainsFunc(landmark, func(l task.Literal) bool { return f.atStart[l] }) {
 		conditions, effects = f.firstAchievers(landmark)
@@ -251,7 +251,7 @@ func (f *landmarkFinder) alternatives(conditions *task.Lists[task.Literal]) (lan
 	}
 	isCandidate := func(l task.Literal) bool {
 		id := f.landmarkOf[l]
-		return !l.Negative() && !f.IsDerived(l) && (id == 0 || len(f.Literals.At(id-1)) > 1)
+		return !l.Negative() && !f.IsDerived(l) && (id == 0 || len(f.literals.At(id-1)) > 1)
 	}
 	var tried []uint32
 	for _, first := range conditions.At(0) {
@@ -264,10 +264,10 @@ func (f *landmarkFinder) alternatives(conditions *task.Lists[task.Literal]) (lan
 		if len(set) < 2 || slices.ContainsFunc(set, func(l task.Literal) bool { return f.atStart[l] }) {
 			continue
 		}
-		if id := f.landmarkOf[set[0]]; id != 0 && slices.Equal(f.Literals.At(id-1), set) {
+		if id := f.landmarkOf[set[0]]; id != 0 && slices.Equal(f.literals.At(id-1), set) {
 			landmarks = append(landmarks, id-1)
 		} else if !slices.ContainsFunc(set, func(l task.Literal) bool { return f.landmarkOf[l] != 0 }) {
-			id := f.Literals.Append(set...)
+			id := f.literals.Append(set...)
 			for _, l := range set {
 				f.landmarkOf[l] = id + 1
 			}

@@ -141,7 +141,7 @@ func (h *LMCut) fire(action uint32, support int64) {
 		return
 	}
 	for _, i := range x.PushesOf.At(action) {
-		failing := h.reader.Failing[x.Pushes[i].Slope]
+		failing := h.reader.failing[x.Pushes[i].Slope]
 		for _, test := range failing {
 			h.lower([]task.Literal{x.Tests[test].Fact}, support+times(h.repeatsOf(&x.Pushes[i], test), cost))
 		}
@@ -154,7 +154,7 @@ func (h *LMCut) repeatsOf(push *task.Push, test uint32) float64 {
 	if push.Rate == 0 {
 		return 1
 	}
-	return max(h.reader.Gaps[test]/push.Rate*(1-slop), 1)
+	return max(h.reader.gaps[test]/push.Rate*(1-slop), 1)
 }
 
 // times returns no more than the cost of some repeats.

@@ -33,7 +33,7 @@ func NewLookahead(ff *FF, walker *task.Walker) *Lookahead {
 func (l *Lookahead) Steps(s task.State) []engine.Move {
 	ff := l.ff
 	l.rest, l.steps, l.state = l.rest[:0], l.steps[:0], append(l.state[:0], s...)
-	for _, action := range slices.Backward(ff.Plan) {
+	for _, action := range slices.Backward(ff.plan) {
 		if action < ff.Operators() {
 			l.rest = append(l.rest, action)
 		}

@@ -49,7 +49,7 @@ func (p *Progress) unmet(s task.State) (unmet uint32) {
 			unmet++
 		}
 	}
-	*p.ff.Work += 3 * int64(len(p.ff.Goal))
+	*p.ff.work += 3 * int64(len(p.ff.Goal))
 	return unmet
 }
 
@@ -74,7 +74,7 @@ func (p *Progress) Enter(s task.State, node, parent engine.ID) (alive bool) {
 		p.trail.Append(waypoint{})
 	}
 	*p.trail.At(node) = p.here
-	*p.ff.Work += 5 * int64(len(p.atoms))
+	*p.ff.work += 5 * int64(len(p.atoms))
 	return true
 }
 
@@ -84,7 +84,7 @@ func (p *Progress) await(atom task.Atom) {
 }
 
 func (p *Progress) adoptPlan(s task.State) {
-	for _, action := range p.ff.Plan {
+	for _, action := range p.ff.plan {
 		for _, fact := range p.ff.Relaxation.Add.At(action) {
 			if atom := fact.Atom(); int(atom) < p.ff.Basic && !fact.Negative() && !p.isAwaited[atom] && !p.ff.Has(s, atom) {
 				p.await(atom)

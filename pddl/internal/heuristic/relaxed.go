@@ -57,9 +57,9 @@ type FactReader struct {
 	facts []task.Literal
 
 	// With slopes: the values of the state, by slope the tests that fail, and by test its gap.
-	Values  []number.Word
-	Failing [][]uint32
-	Gaps    []float64
+	values  []number.Word
+	failing [][]uint32
+	gaps    []float64
 }
 
 // Read returns the basic facts and the tests that hold in s. The result is good until the next call.
@@ -81,20 +81,20 @@ func (f *FactReader) Read(r *Relaxed, s task.State) []task.Literal {
 
 func (f *FactReader) readTests(r *Relaxed, s task.State) {
 	x := r.Relaxation
-	if f.Gaps == nil {
-		f.Failing, f.Gaps = make([][]uint32, x.OnSlope.Len()), make([]float64, len(x.Tests))
+	if f.gaps == nil {
+		f.failing, f.gaps = make([][]uint32, x.OnSlope.Len()), make([]float64, len(x.Tests))
 	}
-	f.Values = r.Calculator.Values(s)
-	for slope := range f.Failing {
-		f.Failing[slope] = f.Failing[slope][:0]
+	f.values = r.Calculator.Values(s)
+	for slope := range f.failing {
+		f.failing[slope] = f.failing[slope][:0]
 	}
 	for i := range x.Tests {
 		test := &x.Tests[i]
-		gap, holds := test.Gap(f.Values)
-		if f.Gaps[i] = gap; holds {
+		gap, holds := test.Gap(f.values)
+		if f.gaps[i] = gap; holds {
 			f.facts = append(f.facts, test.Fact)
 		} else {
-			f.Failing[test.Slope] = append(f.Failing[test.Slope], uint32(i))
+			f.failing[test.Slope] = append(f.failing[test.Slope], uint32(i))
 		}
 	}
 }

@@ -148,7 +148,7 @@ func (h *Repeats) fire(action uint32) {
 	}
 	for _, i := range x.PushesOf.At(action) {
 		push := &x.Pushes[i]
-		failing := h.reader.Failing[push.Slope]
+		failing := h.reader.failing[push.Slope]
 		if len(failing) == 0 {
 			continue
 		}
@@ -160,7 +160,7 @@ func (h *Repeats) fire(action uint32) {
 			if math.IsNaN(rate) {
 				rate = h.rate(push)
 			}
-			repeats, gap := 1.0, h.reader.Gaps[test]
+			repeats, gap := 1.0, h.reader.gaps[test]
 			if push.Lands && rate < gap*(1-slop) {
 				continue // it lands too low, so it is never the push that meets the test
 			}
@@ -183,7 +183,7 @@ func (h *Repeats) rate(push *task.Push) float64 {
 	if push.Gain == nil {
 		return push.Rate
 	}
-	gain := push.Gain.Measure(h.reader.Values)
+	gain := push.Gain.Measure(h.reader.values)
 	if x := h.Relaxation; gain <= 0 && push.Enabler != 0 {
 		return x.Steepest[x.Tests[push.Enabler-1].Slope]
 	}

@@ -106,8 +106,8 @@ func (p *formPair) quick(words []Word) (grains int64, isQuick bool) {
 	}
 }
 
-// Exact returns the value of f.
-func (f *Form) Exact(words []Word) *big.Rat {
+// exact returns the value of f.
+func (f *Form) exact(words []Word) *big.Rat {
 	return f.Evaluate(func(v Variable) *big.Rat { return f.arithmetic.Rat(words[v]) })
 }
 
@@ -116,7 +116,7 @@ func (f *Form) Value(words []Word) Word {
 	if grains, isQuick := f.quick(words); isQuick {
 		return Word(grains)
 	}
-	return f.arithmetic.Word(f.Exact(words))
+	return f.arithmetic.Word(f.exact(words))
 }
 
 // Rise returns by how much f is higher after than before, which may be TooLong.
@@ -125,7 +125,7 @@ func (f *Form) Rise(before, after []Word) Word {
 	if high, highIsQuick := f.quick(after); lowIsQuick && highIsQuick && isShort(Word(high-low)) {
 		return Word(high - low)
 	}
-	return f.arithmetic.Word(new(big.Rat).Sub(f.Exact(after), f.Exact(before)))
+	return f.arithmetic.Word(new(big.Rat).Sub(f.exact(after), f.exact(before)))
 }
 
 // Measure returns about the grains of f's value. The sign is exact.
@@ -133,7 +133,7 @@ func (f *Form) Measure(words []Word) float64 {
 	sum, isQuick := f.dividend(words)
 	switch {
 	case !isQuick:
-		return f.arithmetic.Grain(f.Exact(words))
+		return f.arithmetic.Grain(f.exact(words))
 	case f.divisor == 1:
 		return float64(sum)
 	default:

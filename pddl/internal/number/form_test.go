@@ -62,8 +62,8 @@ func TestFormsAreExact(t *testing.T) {
 			f := randomFormula(random, random.IntN(4), value)
 			values, words := randomState(a, value)
 			form, want := a.Compile(f.Expression), f.truth(values)
-			if form.Exact(words).Cmp(want) != 0 || form.Value(words) != a.Word(want) || cmp.Compare(form.Measure(words), 0) != want.Sign() {
-				t.Fatalf("%d grains, %+v at %v: got %v, about %v; want %v", a.Grains, f.Expression, values, form.Exact(words), form.Measure(words), want)
+			if form.exact(words).Cmp(want) != 0 || form.Value(words) != a.Word(want) || cmp.Compare(form.Measure(words), 0) != want.Sign() {
+				t.Fatalf("%d grains, %+v at %v: got %v, about %v; want %v", a.Grains, f.Expression, values, form.exact(words), form.Measure(words), want)
 			}
 			if _, isQuick := form.quick(words); !isQuick {
 				slow++
@@ -89,7 +89,7 @@ func TestSubstitutingIsEvaluatingTwice(t *testing.T) {
 				between = append(between, inner[v].truth(values))
 			}
 			outer := randomFormula(random, 2, value)
-			got := a.Compile(outer.Substitute(func(v Variable) *Expression { return inner[v].Expression })).Exact(words)
+			got := a.Compile(outer.Substitute(func(v Variable) *Expression { return inner[v].Expression })).exact(words)
 			if want := outer.truth(between); got.Cmp(want) != 0 {
 				t.Fatalf("%+v at %v: got %v, want %v", outer.Expression, between, got, want)
 			}
@@ -125,7 +125,7 @@ func TestMultiplesShareTheirNormalForm(t *testing.T) {
 				t.Fatalf("%+v and its multiple by %v differ", f.Expression, factor)
 			}
 			values, words := randomState(a, value)
-			sign := a.Compile(normal).Exact(words).Sign()
+			sign := a.Compile(normal).exact(words).Sign()
 			if flipped {
 				sign = -sign
 			}

@@ -21,11 +21,11 @@ type Word = uint64
 const (
 	shortLimit = 1 << 53 // a float64 holds any number of grains below it
 	firstLong  = 1 << 62
-	// TooLong stands for a value with more than MostBits bits. It cannot be computed with.
+	// TooLong stands for a value with more than mostBits bits. It cannot be computed with.
 	TooLong Word = firstLong - 1
-	// MostBits is the most bits in a numerator or a denominator. Without a limit, a
+	// mostBits is the most bits in a numerator or a denominator. Without a limit, a
 	// few dozen squarings would fill the memory.
-	MostBits = 1 << 13
+	mostBits = 1 << 13
 )
 
 func isShort(w Word) bool { return w+shortLimit-1 < 2*shortLimit-1 }
@@ -51,7 +51,7 @@ func NewArithmetic(grains int64, memory *budget.Budget) *Arithmetic {
 
 // Word returns the word for a value, or TooLong.
 func (a *Arithmetic) Word(value *big.Rat) Word {
-	if value.Num().BitLen() > MostBits || value.Denom().BitLen() > MostBits {
+	if value.Num().BitLen() > mostBits || value.Denom().BitLen() > mostBits {
 		return TooLong
 	}
 	if value.Num().IsInt64() && value.Denom().IsInt64() {

@@ -89,7 +89,7 @@ func TestSplitGivesTheFloorAndTheRest(t *testing.T) {
 
 func TestWhatIsTooLongStaysSo(t *testing.T) {
 	a := NewArithmetic(10, budget.New(0))
-	for _, exponent := range []int{MostBits - 1, 1 - MostBits} {
+	for _, exponent := range []int{mostBits - 1, 1 - mostBits} {
 		longest := a.Word(power(exponent))
 		if longest == TooLong || a.Mul(longest, longest) != TooLong {
 			t.Errorf("2^%d is not at the limit", exponent)

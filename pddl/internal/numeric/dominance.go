@@ -31,7 +31,7 @@ type sideFinder struct {
 
 // Dominance returns nil if no state could dominate another.
 func (a *Analysis) Dominance() *Dominance {
-	f := &sideFinder{Analysis: a, isWanted: make([]bool, len(a.Ranges)), isSeen: make([]bool, 2*a.Atoms)}
+	f := &sideFinder{Analysis: a, isWanted: make([]bool, len(a.ranges)), isSeen: make([]bool, 2*a.Atoms)}
 	f.wantConditions()
 	for f.found = true; f.found && !a.budget.Stopped(); {
 		f.found = false
@@ -154,7 +154,7 @@ func (f *sideFinder) want(e *number.Expression, negated bool) {
 }
 
 func (a *Analysis) isNeverNegative(e *number.Expression) bool {
-	return a.Calculator.Compile(e).Most(a.Ranges, true) <= 0
+	return a.Calculator.Compile(e).Most(a.ranges, true) <= 0
 }
 
 // Group returns a hash that is the same for two states of which one dominates the other.

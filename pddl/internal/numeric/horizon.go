@@ -39,7 +39,7 @@ type credit struct{ rate, total float64 }
 
 // NewHorizon returns the bound. Its evaluations add about their nanoseconds to work.
 func NewHorizon(s *Schedule, work *int64) *Horizon {
-	sides := len(s.Ranges)
+	sides := len(s.ranges)
 	h := &Horizon{Schedule: s, work: work, uses: make([]float64, len(s.actors)), mostUses: make([]float64, len(s.actors))}
 	h.counted, h.greedy, h.box = make(number.Box, sides), make(number.Box, sides), make(number.Box, sides)
 	for _, scratch := range []*[]float64{&h.countedRise, &h.greedyRise, &h.flows, &h.assigned} {
@@ -188,7 +188,7 @@ func (h *Horizon) raise(side number.Side, counted, greedy float64) {
 
 // assign lets a side take a value, and reports whether that is higher than before.
 func (h *Horizon) assign(side number.Side, value float64) bool {
-	if value = min(value, h.Ranges[side]); value <= h.box[side] {
+	if value = min(value, h.ranges[side]); value <= h.box[side] {
 		return false
 	}
 	h.counted[side], h.greedy[side], h.box[side] = value, value, value

@@ -43,7 +43,7 @@ func TestTheHorizonNeverExceedsTheDistance(t *testing.T) {
 		counts.Note("tasks with dead ends", deadEnds > 0)
 		counts.Note("tight tasks with a score", tight > 0 && c.Numbers.Score != nil)
 		counts.Note("tight tasks with shared flows", tight > 0 && len(s.shared) > 0)
-		counts.Note("tight tasks whose clock only the goal bounds", tight > 0 && s.clock != nil && a.Ranges[s.clock.side^1] == infinity)
+		counts.Note("tight tasks whose clock only the goal bounds", tight > 0 && s.clock != nil && a.ranges[s.clock.side^1] == infinity)
 		counts.Note("tight tasks with a single use", hasFree(func(a actor) bool { return a.isSingleUse }))
 		counts.Note("tight tasks with a use each tick", hasFree(func(a actor) bool { return a.isOncePerTick }))
 		counts.Note("tight tasks with a free flow", hasFree(func(a actor) bool { return len(a.flows) > 0 }))

@@ -12,7 +12,7 @@ import (
 // this loses nothing, and it keeps the groups of states that are compared small.
 func (f *sideFinder) wantOpposites() {
 	// A side's signature lists its gains by operator, in multiples of the size of the first.
-	signatures, units := make([][]byte, len(f.Ranges)), make([]*big.Rat, len(f.Ranges)/2)
+	signatures, units := make([][]byte, len(f.ranges)), make([]*big.Rat, len(f.ranges)/2)
 	isIrregular := make([]bool, len(units))
 	for operator, changes := range f.changes {
 		for _, c := range changes {

@@ -17,8 +17,8 @@ var infinity = math.Inf(1)
 // An Analysis holds what operators do to the variables, and the ranges that follow.
 type Analysis struct {
 	*task.Compiled
-	// Ranges holds all states that can be reached.
-	Ranges  number.Box
+	// ranges holds all states that can be reached.
+	ranges  number.Box
 	changes [][]change // by operator
 	budget  *budget.Budget
 }
@@ -43,7 +43,7 @@ const changeBytes = 800
 // Analyse studies a task with numbers. Once b has stopped, all that is derived from the
 // result is cut short: no state dominates another, and a horizon sees no limit.
 func Analyse(c *task.Compiled, b *budget.Budget) *Analysis {
-	a := &Analysis{Compiled: c, budget: b, changes: make([][]change, c.Operators()), Ranges: slices.Repeat([]float64{infinity}, 2*len(c.Numbers.Values))}
+	a := &Analysis{Compiled: c, budget: b, changes: make([][]change, c.Operators()), ranges: slices.Repeat([]float64{infinity}, 2*len(c.Numbers.Values))}
 	var limits []limit
 	for operator := uint32(0); operator < c.Operators() && !b.Stopped(); operator++ {
 		a.changes[operator] = a.changesOf(operator)
@@ -142,16 +142,16 @@ func lowest(ceilings []*number.Form, box number.Box) float64 {
 // narrow reports whether it drew the ranges tighter. A side gets no higher than at the
 // start, or than a change that may raise it can take it from within the ranges so far.
 func (a *Analysis) narrow(limits []limit) (narrowed bool) {
-	reach := make(number.Box, len(a.Ranges))
+	reach := make(number.Box, len(a.ranges))
 	a.Calculator.Enclose(reach, a.Calculator.Values(a.Start))
 	for _, l := range limits {
-		if lowest(l.gains, a.Ranges) > 0 {
-			reach[l.side] = max(reach[l.side], lowest(l.values, a.Ranges))
+		if lowest(l.gains, a.ranges) > 0 {
+			reach[l.side] = max(reach[l.side], lowest(l.values, a.ranges))
 		}
 	}
 	for side := number.Up(task.Tally + 1); int(side) < len(reach); side++ {
-		if reach[side] < a.Ranges[side] {
-			a.Ranges[side], narrowed = reach[side], true
+		if reach[side] < a.ranges[side] {
+			a.ranges[side], narrowed = reach[side], true
 		}
 	}
 	return narrowed
@@ -161,7 +161,7 @@ func (a *Analysis) narrow(limits []limit) (narrowed bool) {
 func (a *Analysis) MayEarn() bool {
 	for _, changes := range a.changes {
 		for _, c := range changes {
-			if c.variable == task.Tally && lowest(a.ceilings(c.gain.Scaled(number.MinusOne), c.slacks), a.Ranges) > 0 {
+			if c.variable == task.Tally && lowest(a.ceilings(c.gain.Scaled(number.MinusOne), c.slacks), a.ranges) > 0 {
 				return true
 			}
 		}

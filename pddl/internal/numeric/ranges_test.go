@@ -12,7 +12,7 @@ func TestRangesHoldEveryState(t *testing.T) {
 	counts := groundtest.Counts{}
 	eachCase(t, func(c *groundtest.Case, a *Analysis) {
 		calculator := c.Calculator
-		for side, most := range a.Ranges {
+		for side, most := range a.ranges {
 			if most == infinity {
 				continue
 			}

@@ -195,9 +195,9 @@ func (s *scheduler) findClock() (best *clock) {
 		users   int
 		mayRise bool
 	}
-	candidates := make([]candidate, len(s.Ranges))
+	candidates := make([]candidate, len(s.ranges))
 	for side := range candidates {
-		candidates[side] = candidate{clock: clock{number.Side(side), s.Ranges[side^1], infinity}, mayRise: s.isAssigned[side/2]}
+		candidates[side] = candidate{clock: clock{number.Side(side), s.ranges[side^1], infinity}, mayRise: s.isAssigned[side/2]}
 	}
 	for _, slack := range s.slacksOf(s.Goal, nil) {
 		if term := slack.Terms[0]; len(slack.Terms) == 1 && term.Pair == nil { // its coefficient is 1 or -1
@@ -215,7 +215,7 @@ func (s *scheduler) findClock() (best *clock) {
 			}
 		}
 	}
-	start, users := make(number.Box, len(s.Ranges)), 0
+	start, users := make(number.Box, len(s.ranges)), 0
 	s.Calculator.Enclose(start, s.Calculator.Values(s.Start))
 	for _, c := range candidates[number.Up(task.Tally+1):] {
 		if !c.mayRise && c.users > users && c.step > 0 && (start[c.side]+c.depth)/c.step < mostTicks {
@@ -229,7 +229,7 @@ func (s *scheduler) findClock() (best *clock) {
 // is sound; the least demanding is most likely the one that only waits. For a side that all
 // of them lower, it takes the highest.
 func (s *scheduler) findBaselines(ticking []uint32) {
-	s.baselines, s.baseline = slices.Repeat([]*big.Rat{number.Zero}, len(s.Ranges)), make([]float64, len(s.Ranges))
+	s.baselines, s.baseline = slices.Repeat([]*big.Rat{number.Zero}, len(s.ranges)), make([]float64, len(s.ranges))
 	s.isShared = make([]bool, len(s.Numbers.Values))
 	if len(ticking) == 0 {
 		return
@@ -342,7 +342,7 @@ func (s *scheduler) requirementsOf(condition []task.Literal, surplus func(number
 
 // keepWhatIsRead drops the profits and flows of the sides on which the bound does not depend.
 func (s *scheduler) keepWhatIsRead() {
-	isRead, grew := make([]bool, len(s.Ranges)), true
+	isRead, grew := make([]bool, len(s.ranges)), true
 	read := func(form *number.Form, negated bool) {
 		mark := func(side number.Side) { grew, isRead[side] = grew || !isRead[side], true }
 		for _, term := range form.Terms {

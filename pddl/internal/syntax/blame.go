@@ -56,7 +56,7 @@ func (p *parser) blameMissing(arrival string) *source.Diagnostic {
 }
 
 func (p *parser) missingAt(offset int32, list Node, arrival string) *source.Diagnostic {
-	return p.File.At(int(offset)).Errorf(`missing ")": %s of line %d is still open at %s`, p.Quote(list), p.Pos(list).Line(), arrival)
+	return p.file.At(int(offset)).Errorf(`missing ")": %s of line %d is still open at %s`, p.Quote(list), p.Pos(list).Line(), arrival)
 }
 
 // blameExtra reports lists that ended too soon. With no better clue, the
@@ -76,10 +76,10 @@ func (p *parser) blameExtra(offset int32, consequence string) *source.Diagnostic
 			continue
 		}
 		if before := items[at.index-1]; before.IsList() && (p.isStray(at) || p.isCutShort(before) || p.continues(before, item)) {
-			return p.File.At(int(before.end-1)).Errorf(`extra ")": it ends %s of line %d before %s`, p.Quote(before), p.Pos(before).Line(), p.Quote(item))
+			return p.file.At(int(before.end-1)).Errorf(`extra ")": it ends %s of line %d before %s`, p.Quote(before), p.Pos(before).Line(), p.Quote(item))
 		}
 	}
-	return p.File.At(int(offset)).Errorf(`extra ")": %s`, consequence)
+	return p.file.At(int(offset)).Errorf(`extra ")": %s`, consequence)
 }
 
 // places yields every item, in the order of the text.

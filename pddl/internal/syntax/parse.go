@@ -36,7 +36,7 @@ type openList struct {
 func Parse(file *source.File) (*Tree, *source.Diagnostic) {
 	text := fold(file.Text)
 	nodes := make([]Node, 0, estimateNodes(text))
-	p := parser{Tree: &Tree{File: file, folded: text, nodes: nodes}}
+	p := parser{Tree: &Tree{file: file, folded: text, nodes: nodes}}
 	for offset := 0; offset < len(text); {
 		next := offset + 1
 		switch text[offset] {
@@ -144,7 +144,7 @@ func (p *parser) checkKeyword(word Node) *source.Diagnostic {
 		depth, want = depth-1, sectionDepth
 	case ":parameters", ":precondition", ":effect":
 		if startsList {
-			return p.File.At(int(p.open[depth-1].start)).Errorf(`extra "(" before %s`, p.Quote(word))
+			return p.file.At(int(p.open[depth-1].start)).Errorf(`extra "(" before %s`, p.Quote(word))
 		}
 	default:
 		return nil

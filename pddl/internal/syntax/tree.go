@@ -19,7 +19,7 @@ func (n Node) IsList() bool { return n.first != isWord }
 
 // A Tree is a parsed file.
 type Tree struct {
-	File *source.File
+	file *source.File
 	// Root lists what stands at the top level.
 	Root Node
 
@@ -52,18 +52,18 @@ func (t *Tree) Head(n Node) string {
 }
 
 // Pos returns where n starts.
-func (t *Tree) Pos(n Node) source.Pos { return t.File.At(int(n.start)) }
+func (t *Tree) Pos(n Node) source.Pos { return t.file.At(int(n.start)) }
 
 // Quote names n in a message: a word as it was written, a list by its start.
 func (t *Tree) Quote(n Node) string {
 	switch items := t.Items(n); {
 	case !n.IsList():
-		return source.Quote(t.File.Text[n.start:n.end])
+		return source.Quote(t.file.Text[n.start:n.end])
 	case len(items) == 0:
 		return `"()"`
 	case items[0].IsList():
 		return `"(("`
 	default:
-		return source.Quote("(" + t.File.Text[items[0].start:items[0].end])
+		return source.Quote("(" + t.file.Text[items[0].start:items[0].end])
 	}
 }

@@ -33,7 +33,7 @@ func circleUsers(rules *Rules) *Lists[uint32] {
 	for rule, head := range rules.Head {
 		atoms = atoms[:0]
 		for _, l := range rules.Body.At(uint32(rule)) {
-			if rules.InCircleOf(head, l) {
+			if rules.inCircleOf(head, l) {
 				atoms = append(atoms, l.Atom())
 			}
 		}
@@ -103,8 +103,8 @@ func (r *Reader) value(atom Atom) bool {
 	if *known >= r.epoch {
 		return *known > r.epoch
 	}
-	if circle := r.rules.Circle[atom]; circle != 0 {
-		r.deriveCircle(r.rules.Members.At(circle))
+	if circle := r.rules.circle[atom]; circle != 0 {
+		r.deriveCircle(r.rules.members.At(circle))
 		return *known > r.epoch
 	}
 	*known = r.epoch
@@ -128,7 +128,7 @@ func (r *Reader) deriveCircle(members []Atom) {
 		for _, rule := range r.rules.Of.At(atom) {
 			missing := int32(0)
 			for _, l := range r.rules.Body.At(rule) {
-				if r.rules.InCircleOf(atom, l) {
+				if r.rules.inCircleOf(atom, l) {
 					missing++
 				} else if r.value(l.Atom()) == l.Negative() {
 					missing = -1 // counts down, so it never reaches 0

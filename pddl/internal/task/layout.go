@@ -21,14 +21,14 @@ type Layout struct {
 
 // A Field is the place of a variable.
 type Field struct {
-	Word  uint32
-	Shift uint8
-	Mask  uint32 // before shifting
+	word  uint32
+	shift uint8
+	mask  uint32 // before shifting
 	First Atom
 }
 
 // Value returns the variable's value in s.
-func (f *Field) Value(s State) uint32 { return uint32(s[f.Word]>>(f.Shift&63)) & f.Mask }
+func (f *Field) Value(s State) uint32 { return uint32(s[f.word]>>(f.shift&63)) & f.mask }
 
 // An atom is true where s[word]&mask == value.
 type place struct {
@@ -36,8 +36,8 @@ type place struct {
 	word, variable uint32
 }
 
-// NewLayout packs the variables of t, each into the fullest word that has room.
-func NewLayout(t *Task) *Layout {
+// newLayout packs the variables of t, each into the fullest word that has room.
+func newLayout(t *Task) *Layout {
 	l := &Layout{Words: 1, places: make([]place, t.Basic)}
 	var withRoom [65][]uint32 // the words with so many free bits
 	withRoom[64] = []uint32{0}
@@ -56,10 +56,10 @@ func NewLayout(t *Task) *Layout {
 		}
 		withRoom[room-width] = append(withRoom[room-width], word)
 
-		field := Field{Word: word, Shift: uint8(64 - room), Mask: 1<<width - 1, First: first}
+		field := Field{word: word, shift: uint8(64 - room), mask: 1<<width - 1, First: first}
 		l.Fields = append(l.Fields, field)
 		for i := range size {
-			l.places[first+i] = place{uint64(field.Mask) << field.Shift, uint64(i+1) << field.Shift, word, uint32(v)}
+			l.places[first+i] = place{uint64(field.mask) << field.shift, uint64(i+1) << field.shift, word, uint32(v)}
 		}
 		if size > 1 {
 			l.firstFlag = v + 1
@@ -68,10 +68,10 @@ func NewLayout(t *Task) *Layout {
 	l.flags, l.variableAt = make([]uint64, l.Words), make([]uint32, 64*l.Words)
 	for v, field := range l.Fields {
 		if v >= l.firstFlag {
-			l.flags[field.Word] |= 1 << field.Shift
+			l.flags[field.word] |= 1 << field.shift
 		}
-		for bit := range bits.Len32(field.Mask) {
-			l.variableAt[64*int(field.Word)+int(field.Shift)+bit] = uint32(v)
+		for bit := range bits.Len32(field.mask) {
+			l.variableAt[64*int(field.word)+int(field.shift)+bit] = uint32(v)
 		}
 	}
 	if t.Numbers != nil {
@@ -133,7 +133,7 @@ func (l *Layout) FreshAtoms(parent, s State, atoms []Atom) []Atom {
 			if value := field.Value(s); value != 0 {
 				atoms = append(atoms, field.First+value-1)
 			}
-			changed &^= uint64(field.Mask) << (field.Shift & 63)
+			changed &^= uint64(field.mask) << (field.shift & 63)
 		}
 	}
 	return atoms

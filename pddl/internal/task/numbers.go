@@ -127,8 +127,8 @@ func (n *Numbers) Outcomes(updates []uint32) (outcomes []Outcome) {
 	return outcomes
 }
 
-// Bytes returns about the memory that n holds, once compiled.
-func (n *Numbers) Bytes() int {
+// bytes returns about the memory that n holds, once compiled.
+func (n *Numbers) bytes() int {
 	const expressionBytes = 400
 	return expressionBytes*(len(n.Values)+len(n.Comparisons)+len(n.Updates)) + n.Always.Bytes() + n.Sometimes.Bytes()
 }

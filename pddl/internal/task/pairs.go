@@ -18,5 +18,5 @@ func (p *Pairs) Row(l Literal) []uint64 { return p.bits[int(l)*p.words : (int(l)
 // Has reports whether two literals are paired.
 func (p *Pairs) Has(a, b Literal) bool { return p.bits[int(a)*p.words+int(b/64)]>>(b%64)&1 != 0 }
 
-// Bytes returns the memory that p holds.
-func (p *Pairs) Bytes() int { return 8 * len(p.bits) }
+// bytes returns the memory that p holds.
+func (p *Pairs) bytes() int { return 8 * len(p.bits) }

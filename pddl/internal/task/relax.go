@@ -118,7 +118,7 @@ func (r *Relaxation) addRules(rules *Rules, atom Atom) {
 
 func (r *Rules) isRecursive(rule uint32) bool {
 	for _, l := range r.Body.At(rule) {
-		if r.InCircleOf(r.Head[rule], l) {
+		if r.inCircleOf(r.Head[rule], l) {
 			return true
 		}
 	}

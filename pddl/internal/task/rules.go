@@ -6,10 +6,10 @@ type Rules struct {
 	*Task
 	// Of holds the rules of each atom.
 	Of Lists[uint32]
-	// Circle gives each atom that depends on itself the number of its circle of
+	// circle gives each atom that depends on itself the number of its circle of
 	// such atoms, from 1; other atoms have 0.
-	Circle  []uint32
-	Members Lists[Atom] // by circle
+	circle  []uint32
+	members Lists[Atom] // by circle
 }
 
 // NewRules arranges the rules of t.
@@ -18,8 +18,8 @@ func NewRules(t *Task) *Rules {
 	for _, head := range t.Head {
 		heads.Append(head)
 	}
-	r := &Rules{Task: t, Of: heads.Invert(t.Atoms), Circle: make([]uint32, t.Atoms)}
-	r.Members.Append()
+	r := &Rules{Task: t, Of: heads.Invert(t.Atoms), circle: make([]uint32, t.Atoms)}
+	r.members.Append()
 	finder := circleFinder{Rules: r, order: make([]uint32, t.Atoms-t.Basic)}
 	for atom := t.Basic; atom < t.Atoms; atom++ {
 		finder.visit(Atom(atom))
@@ -27,9 +27,9 @@ func NewRules(t *Task) *Rules {
 	return r
 }
 
-// InCircleOf reports whether l is one of the atoms that depend on head, and head on them.
-func (r *Rules) InCircleOf(head Atom, l Literal) bool {
-	return r.Circle[head] != 0 && r.Circle[l.Atom()] == r.Circle[head]
+// inCircleOf reports whether l is one of the atoms that depend on head, and head on them.
+func (r *Rules) inCircleOf(head Atom, l Literal) bool {
+	return r.circle[head] != 0 && r.circle[l.Atom()] == r.circle[head]
 }
 
 // circleFinder is Tarjan's algorithm for strongly connected components.
@@ -64,10 +64,10 @@ func (f *circleFinder) visit(atom Atom) uint32 {
 	f.stack = f.stack[:*order-1]
 	var circle uint32
 	if lowest == *order {
-		circle = f.Members.Append(members...)
+		circle = f.members.Append(members...)
 	}
 	for _, member := range members {
-		f.Circle[member], f.order[int(member)-f.Basic] = circle, finished
+		f.circle[member], f.order[int(member)-f.Basic] = circle, finished
 	}
 	return finished
 }

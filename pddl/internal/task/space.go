@@ -26,7 +26,7 @@ type Compiled struct {
 
 // Compile makes a task ready for search, unless b stops it.
 func Compile(t *Task, b *budget.Budget) *Compiled {
-	c := &Compiled{Rules: NewRules(t), Layout: NewLayout(t)}
+	c := &Compiled{Rules: NewRules(t), Layout: newLayout(t)}
 	c.Start, c.tree, c.circleUsers = c.Pack(t.Init), newTree(t, c.Layout, b), circleUsers(c.Rules)
 	c.surcharged = slices.ContainsFunc(t.Surcharge, func(cost int64) bool { return cost != 0 })
 	if t.Numbers != nil {
@@ -39,7 +39,7 @@ func Compile(t *Task, b *budget.Budget) *Compiled {
 }
 
 // Tallies reports whether some cost depends on the numbers of the state.
-func (c *Compiled) Tallies() bool { return c.Calculator != nil && c.Calculator.Tallies }
+func (c *Compiled) Tallies() bool { return c.Calculator != nil && c.Calculator.tallies }
 
 // HasUnitCosts reports whether every move costs 1.
 func (c *Compiled) HasUnitCosts() bool {

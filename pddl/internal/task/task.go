@@ -87,10 +87,10 @@ func (t *Task) IsDerived(l Literal) bool { return int(l.Atom()) >= t.Basic }
 // Bytes returns about the memory that t holds.
 func (t *Task) Bytes() (bytes int) {
 	if t.Together != nil {
-		bytes = t.Together.Bytes()
+		bytes = t.Together.bytes()
 	}
 	if t.Numbers != nil {
-		bytes += t.Numbers.Bytes()
+		bytes += t.Numbers.bytes()
 	}
 	return bytes + t.Pre.Bytes() + t.Effects.Bytes() + t.When.Bytes() + t.Then.Bytes() + t.Body.Bytes() + t.Mutexes.Bytes() + t.Twins.Arguments.Bytes() +
 		12*cap(t.Cost) + 8*cap(t.Surcharge) + 4*cap(t.Head)

@@ -143,7 +143,7 @@ func (b *treeBuilder) addBranch(candidates []candidate) []candidate {
 	}
 	field := b.layout.Fields[variable]
 	b.branches = append(column.Grow(b.branches, 1), branch{
-		word: field.Word, shift: field.Shift, mask: field.Mask,
+		word: field.word, shift: field.shift, mask: field.mask,
 		low: first - field.First + 1, count: last - first + 1, firstChild: uint32(len(b.children)),
 	})
 	b.children = append(column.Grow(b.children, int(last-first+1)), make([]uint32, last-first+1)...)

@@ -17,8 +17,8 @@ type Calculator struct {
 	// ScoreForm is nil without a score.
 	ScoreForm *number.Form
 	mayClash  []bool // by operator
-	// Tallies says that some cost depends on the state.
-	Tallies bool
+	// tallies says that some cost depends on the state.
+	tallies bool
 	// Overflowed is set once a move is lost or mispriced because a number is too
 	// long. Nothing that a search finds out after that is a proof.
 	Overflowed atomic.Bool
@@ -36,7 +36,7 @@ func newCalculator(t *Task, firstWord int, b *budget.Budget) *Calculator {
 	n := t.Numbers
 	c := &Calculator{
 		Arithmetic: number.NewArithmetic(n.Grains, b), firstWord: firstWord,
-		excesses: make([]*number.Form, len(n.Comparisons)), mayClash: make([]bool, t.Operators()), Tallies: n.Score != nil,
+		excesses: make([]*number.Form, len(n.Comparisons)), mayClash: make([]bool, t.Operators()), tallies: n.Score != nil,
 	}
 	for i, comparison := range n.Comparisons {
 		if comparison != nil && !b.Stopped() {
@@ -44,7 +44,7 @@ func newCalculator(t *Task, firstWord int, b *budget.Budget) *Calculator {
 		}
 	}
 	for i := 0; i < len(n.Updates) && !b.Stopped(); i++ {
-		c.amounts, c.Tallies = append(c.amounts, c.Compile(n.Updates[i].Amount)), c.Tallies || n.Updates[i].Variable == Tally
+		c.amounts, c.tallies = append(c.amounts, c.Compile(n.Updates[i].Amount)), c.tallies || n.Updates[i].Variable == Tally
 	}
 	for operator := uint32(0); operator < t.Operators() && !b.Stopped(); operator++ {
 		c.mayClash[operator] = len(t.Clashing(operator)) > 0
@@ -103,7 +103,7 @@ func (w *Walker) update(s State, next []number.Word, operator uint32, priced boo
 			return makeVoid(next)
 		}
 	}
-	if !priced || !c.Tallies {
+	if !priced || !c.tallies {
 		return 0
 	}
 	return c.pay(values, next)

@@ -34,7 +34,7 @@ func TestBestNumericPlansAreValidAndVaried(t *testing.T) {
 		if _, small := explore(paths(task, validate.New(task), shortestFirst)); !small {
 			t.Fatalf("seed %d has too many states", seed)
 		}
-		plan, best := BestPlan(task)
+		plan, best := bestPlan(task)
 		if best == nil {
 			unsolvable[seed%3]++
 			continue
@@ -94,7 +94,7 @@ func TestNumericTasksCoverTheLanguage(t *testing.T) {
 	for seed := range uint64(numericSeeds) {
 		text, task := numericTask(t, seed)
 		fmt.Fprintln(&seen, text.Domain, text.Problem)
-		plan, _ := BestPlan(task)
+		plan, _ := bestPlan(task)
 		if hasUnmeasuredGoal(task) {
 			fmt.Fprintln(&seen, "the metric is undefined")
 		}

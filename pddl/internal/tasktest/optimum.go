@@ -12,12 +12,12 @@ import (
 // Optimum returns the value of the best plan, in the metric's own terms, or nil if
 // there is none. It suits only tiny tasks, in which no cycle improves the metric.
 func Optimum(task *model.Task) *big.Rat {
-	_, value := BestPlan(task)
+	_, value := bestPlan(task)
 	return value
 }
 
-// BestPlan returns a plan that has the [Optimum], and that value.
-func BestPlan(task *model.Task) (plan []validate.Step, value *big.Rat) {
+// bestPlan returns a plan that has the [Optimum], and that value.
+func bestPlan(task *model.Task) (plan []validate.Step, value *big.Rat) {
 	in := validate.New(task)
 	var best *path
 	for reached := range paths(task, in, shortestFirst) {
