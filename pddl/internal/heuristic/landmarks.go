@@ -27,7 +27,7 @@ type landmarkFinder struct {
 
 	labels       [][]task.Literal // by fact, those that every way to it passes
 	longestLabel int
-	achievers    task.Lists[uint32]
+	achievers    *task.Lists[uint32]
 	atStart      []bool   // by fact
 	landmarkOf   []uint32 // by fact, plus one
 	groupsOf     task.Lists[uint32]
@@ -47,13 +47,13 @@ const (
 // gives up if that returns false.
 func FindLandmarks(r *Relaxed, spend func(work int) (goOn bool), b *budget.Budget) *Landmarks {
 	x := r.Relaxation
-	scratch := min(1024*x.Facts, 4*labelRoom) + 56*x.Facts + 16*int(x.Actions()) + x.Add.Bytes()
+	scratch := min(1024*x.Facts, 4*labelRoom) + 56*x.Facts + 16*int(x.Actions())
 	if !b.Afford(scratch) {
 		return nil
 	}
 	defer b.Release(scratch)
 	f := &landmarkFinder{
-		Relaxed: r, spend: spend, longestLabel: max(min(256, labelRoom/(x.Facts+1)), 4), labels: make([][]task.Literal, x.Facts), achievers: x.Add.Invert(x.Facts),
+		Relaxed: r, spend: spend, longestLabel: max(min(256, labelRoom/(x.Facts+1)), 4), labels: make([][]task.Literal, x.Facts), achievers: x.Achievers(),
 		atStart: make([]bool, x.Facts), landmarkOf: make([]uint32, x.Facts), count: make([]int32, x.Facts),
 		groupsOf: r.Mutexes.Invert(r.Atoms), goalOf: make([]uint32, r.Mutexes.Len()),
 	}

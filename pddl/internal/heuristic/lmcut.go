@@ -25,7 +25,7 @@ type LMCut struct {
 	*Relaxed
 	work      *int64
 	budget    *budget.Budget
-	achievers task.Lists[uint32] // by fact
+	achievers *task.Lists[uint32] // by fact
 
 	actions, fresh []cutAction
 	cost           []int64 // by fact; the last is the supporter of actions that need nothing
@@ -52,7 +52,7 @@ const finestCost = 1 << 24
 func NewLMCut(r *Relaxed, work *int64, b *budget.Budget) *LMCut {
 	x := r.Relaxation
 	h := &LMCut{
-		Relaxed: r, work: work, budget: b, achievers: x.Add.Invert(x.Facts),
+		Relaxed: r, work: work, budget: b, achievers: x.Achievers(),
 		actions: make([]cutAction, x.Actions()), fresh: make([]cutAction, x.Actions()), repeats: make([]float64, x.Actions()),
 		cost: make([]int64, x.Facts+1), inZone: make([]bool, x.Facts+1),
 	}
@@ -69,7 +69,7 @@ func NewLMCut(r *Relaxed, work *int64, b *budget.Budget) *LMCut {
 }
 
 // Bytes returns about the memory that h holds.
-func (h *LMCut) Bytes() int { return 40*len(h.actions) + 32*len(h.cost) + h.achievers.Bytes() }
+func (h *LMCut) Bytes() int { return 40*len(h.actions) + 32*len(h.cost) }
 
 // Evaluate returns the bound for s, or DeadEnd.
 func (h *LMCut) Evaluate(s task.State) (bound int64) {

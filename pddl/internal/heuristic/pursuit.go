@@ -100,7 +100,7 @@ func (p *Pursuit) shortcut(fact task.Literal) (operator uint32, found bool) {
 	if chosen := h.achiever[fact]; h.cost[fact] != DeadEnd && chosen < h.Operators() && p.applies(chosen) {
 		return chosen, true
 	}
-	for _, action := range h.achievers.At(uint32(fact)) {
+	for _, action := range h.Relaxation.Achievers().At(uint32(fact)) {
 		if action < h.Operators() && p.applies(action) {
 			return action, true
 		}

@@ -21,9 +21,8 @@ type Relaxed struct {
 	*task.Compiled
 	Relaxation *task.Relaxation
 
-	negatives []task.Atom        // the basic atoms whose falsity the relaxation tracks
-	unguarded []uint32           // the actions that need nothing
-	achievers task.Lists[uint32] // by fact; only with slopes
+	negatives []task.Atom // the basic atoms whose falsity the relaxation tracks
+	unguarded []uint32    // the actions that need nothing
 }
 
 // NewRelaxed relaxes a task. Any comparison of numbers then holds at no cost.
@@ -31,9 +30,7 @@ func NewRelaxed(c *task.Compiled) *Relaxed { return newRelaxed(c, task.Relax(c.R
 
 // NewNumeric relaxes a task with numbers, and keeps their slopes. It is unfinished if b has stopped.
 func NewNumeric(c *task.Compiled, b *budget.Budget) *Relaxed {
-	r := newRelaxed(c, task.RelaxNumbers(c, b))
-	r.achievers = r.Relaxation.Add.Invert(r.Relaxation.Facts)
-	return r
+	return newRelaxed(c, task.RelaxNumbers(c, b))
 }
 
 func newRelaxed(c *task.Compiled, relaxation *task.Relaxation) *Relaxed {

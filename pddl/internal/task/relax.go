@@ -1,5 +1,7 @@
 package task
 
+import "sync"
+
 // A Relaxation is a task in which nothing that has become true ever turns false.
 // Whatever a plan can reach, the relaxation can reach at no higher cost.
 //
@@ -21,6 +23,9 @@ type Relaxation struct {
 	Used []bool
 	// Slopes is nil unless RelaxNumbers made the relaxation.
 	*Slopes
+
+	achievers     Lists[uint32]
+	findAchievers sync.Once
 }
 
 // Relax returns the relaxation of a task. It tracks the literals that some
@@ -158,8 +163,19 @@ func usedLiterals(rules *Rules, everything bool) []bool {
 // Actions returns the number of actions.
 func (r *Relaxation) Actions() uint32 { return uint32(r.Pre.Len()) }
 
-// Bytes returns about the memory that r holds.
-func (r *Relaxation) Bytes() int { return r.Pre.Bytes() + r.Add.Bytes() + r.Users.Bytes() }
+// Achievers returns, by fact, the actions that add it. The first call builds the lists,
+// which goroutines may share.
+func (r *Relaxation) Achievers() *Lists[uint32] {
+	r.findAchievers.Do(func() { r.achievers = r.Add.Invert(r.Facts) })
+	return &r.achievers
+}
+
+// Bytes returns about the memory that r holds. It counts the achievers in advance,
+// since they outlive the search that first asks for them, and its budget.
+func (r *Relaxation) Bytes() int {
+	achievers := 4 * (len(r.Add.items) + r.Facts)
+	return r.Pre.Bytes() + r.Add.Bytes() + r.Users.Bytes() + achievers
+}
 
 // Reach returns which facts can be reached from the given ones, each listed once,
 // without the operators that are banned.
