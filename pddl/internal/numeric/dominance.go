@@ -1,7 +1,6 @@
 package numeric
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/fathom/fathom/pddl/internal/number"
@@ -158,17 +157,10 @@ func (a *Analysis) isNeverNegative(e *number.Expression) bool {
 }
 
 // Group returns a hash that is the same for two states of which one dominates the other.
-func (d *Dominance) Group(s task.State) (hash uint64) {
-	mix := func(word uint64) {
-		high, low := bits.Mul64(hash^word^0x243F6A8885A308D3, 0x9E3779B97F4A7C15)
-		hash = high ^ low
-	}
-	for _, word := range s[:d.atomWords] {
-		mix(word)
-	}
-	values := d.calculator.Values(s)
+func (d *Dominance) Group(s task.State) uint64 {
+	hash, values := task.Hash(s[:d.atomWords]), d.calculator.Values(s)
 	for _, v := range d.equal {
-		mix(values[v])
+		hash = task.Mix(hash, values[v])
 	}
 	return hash
 }

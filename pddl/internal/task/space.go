@@ -1,7 +1,6 @@
 package task
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/fathom/fathom/internal/budget"
@@ -87,7 +86,7 @@ func (w *Walker) Space(unitCost bool) engine.Space[State] {
 		Moves:      w.pricedMoves,
 		Apply:      w.Apply,
 		IsGoal:     w.IsGoal,
-		Hash:       hash,
+		Hash:       Hash,
 		Equal:      slices.Equal[State],
 		NewStore:   func(b *budget.Budget) engine.Store[State] { return column.NewRows(w.Words, b) },
 		Atoms:      w.atoms,
@@ -105,16 +104,6 @@ func (w *Walker) Space(unitCost bool) engine.Space[State] {
 
 // IsGoal reports whether a plan may end in s.
 func (w *Walker) IsGoal(s State) bool { return w.HoldsAll(s, w.task.Goal) && !w.task.IsVoid(s) }
-
-func hash(s State) uint64 {
-	h := uint64(0x243F6A8885A308D3)
-	for _, word := range s {
-		high, low := bits.Mul64(h^word, 0x9E3779B97F4A7C15)
-		h = high ^ low
-	}
-	high, low := bits.Mul64(h, 0xD6E8FEB86659FD93)
-	return high ^ low
-}
 
 func (w *Walker) atoms(s State, atoms []Atom) []Atom {
 	atoms = w.TrueAtoms(s, atoms)
