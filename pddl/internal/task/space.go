@@ -60,14 +60,15 @@ type Walker struct {
 
 	task *Compiled
 	// successors is a ring of states for Apply to fill.
-	successors []uint64
-	next       int
-	found      []uint32
-	adds       []Atom
-	fired      []uint32
-	values     []number.Word
-	features   *features // made on first use
-	_          [cacheLine]byte
+	successors  []uint64
+	next        int
+	found       []uint32
+	adds        []Atom
+	fired       []uint32
+	values      []number.Word
+	firstUpdate []uint32  // by variable; scratch for clash
+	features    *features // made on first use
+	_           [cacheLine]byte
 }
 
 // NewWalker returns a walker for c.

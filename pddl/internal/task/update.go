@@ -1,6 +1,7 @@
 package task
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/fathom/fathom/internal/budget"
@@ -134,13 +135,15 @@ func (c *Calculator) pay(values, next []number.Word) (paid int64) {
 // clash reports whether updates that fire together contradict each other.
 func (w *Walker) clash(values []number.Word, fired []uint32) bool {
 	updates, amounts := w.task.Numbers.Updates, w.task.Calculator.amounts
-	first := map[number.Variable]uint32{}
+	if w.firstUpdate == nil {
+		w.firstUpdate = make([]uint32, len(values))
+	}
+	for _, u := range slices.Backward(fired) {
+		w.firstUpdate[updates[u].Variable] = u
+	}
 	for _, u := range fired {
-		rival, isTaken := first[updates[u].Variable]
-		switch change := updates[u].Change; {
-		case !isTaken:
-			first[updates[u].Variable] = u
-		case change != updates[rival].Change, change == Set && amounts[u].Value(values) != amounts[rival].Value(values):
+		rival, change := w.firstUpdate[updates[u].Variable], updates[u].Change
+		if rival != u && (change != updates[rival].Change || change == Set && amounts[u].Value(values) != amounts[rival].Value(values)) {
 			return true
 		}
 	}
