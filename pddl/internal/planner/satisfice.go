@@ -39,21 +39,30 @@ func (w *worker) affordableWidth() int {
 }
 
 // searchLazily takes turns between FF, landmarks and novelty, as NOLAN does (Corrêa
-// and Seipp, ICAPS 2025). It is complete.
+// and Seipp, ICAPS 2025). It is complete. If the landmarks do not fit the memory, FF leads alone.
 func searchLazily(w *worker) {
-	landmarks := heuristic.FindLandmarks(w.relaxed(), w.spend, w.budget)
-	if landmarks == nil {
+	scratch := w.budget.Split(0) // so that a refusal does not stop the worker
+	landmarks := heuristic.FindLandmarks(w.relaxed(), w.spend, scratch)
+	scratch.Close()
+	if w.budget.Stopped() {
 		return
 	}
 	s := w.newSearch(engine.Lazy, false)
 	w.newGuide(s.budget, false).lead(s, false)
+	if landmarks != nil {
+		w.addLandmarkLanes(s, landmarks)
+	}
+	w.findAnyPlan(s)
+}
+
+// addLandmarkLanes makes the count of landmarks the second guide of a lazy search.
+func (w *worker) addLandmarkLanes(s *search, landmarks *heuristic.Landmarks) {
 	count := heuristic.NewLandmarkCount(landmarks, w.Reader, &w.Work, s.budget)
 	s.Guides = append(s.Guides, func(state task.State, node, parent engine.ID) engine.Advice {
 		return engine.Advice{Estimate: float64(count.Evaluate(state, node, parent))}
 	})
 	s.Lanes = append(s.Lanes, engine.Lane{Guide: 1, PreferredOnly: true}, engine.Lane{Guide: 1, NovelOnly: true})
 	s.Width = w.affordableWidth()
-	w.findAnyPlan(s)
 }
 
 // searchWithRestarts runs ever longer greedy searches, every other one with
