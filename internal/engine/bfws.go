@@ -26,7 +26,7 @@ type widthOrder[S any] struct {
 	atoms   atomReader[S]
 	regions *regions
 	counts  map[uint64]*novelty.Counts
-	// home is the region of the parent, and homeTable its table.
+	// home is the region of the parent, and homeTable its table; Counts needs no table.
 	home      uint64
 	homeTable *novelty.Table
 }
@@ -41,10 +41,15 @@ func (w *widthOrder[S]) enter(id ID) (alive bool) {
 		return false
 	}
 	_, w.home = w.locate(s, n.g, float64(n.h), nil)
-	w.homeTable = w.regions.table(w.home)
+	var startAtoms []uint32
 	if !w.atoms.hasParent {
-		atoms := w.atoms.of(s)
-		w.homeTable.See(atoms, atoms)
+		// Also with Counts: a space may count this as work, by which searches take turns.
+		startAtoms = w.atoms.of(s)
+	}
+	if !w.Counts {
+		if w.homeTable = w.regions.table(w.home); !w.atoms.hasParent {
+			w.homeTable.See(startAtoms, startAtoms)
+		}
 	}
 	w.atoms.setParent(s)
 	return true
