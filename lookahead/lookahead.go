@@ -29,7 +29,7 @@ type Simulator[S any] struct {
 
 	// Save returns the current state, in a form that later steps do not change. Restore
 	// makes it the current state again, and may be asked to many times. For a game that
-	// can be cloned, both clone.
+	// can be cloned, both clone. If either fails, let the next Step return the error.
 	Save    func() S
 	Restore func(S)
 	// Release, if set, is told once of each saved state that is no longer needed.

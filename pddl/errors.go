@@ -2,7 +2,7 @@ package pddl
 
 import "errors"
 
-// Errors of [Solve] and [Widths] that are no fault of the task. Test for them
+// Errors of [Solve], [Plans] and [Widths] that are no fault of the task. Test for them
 // with [errors.Is].
 var (
 	// ErrOptions marks [Options] that are out of range, or do not go together.

@@ -38,7 +38,7 @@ func ExampleValidate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	value, err := pddl.Validate(task, "plan", strings.NewReader("(ride depot market)\n(collect cake depot)"))
+	score, err := pddl.Validate(task, "plan", strings.NewReader("(ride depot market)\n(collect cake depot)"))
 	if invalid, ok := errors.AsType[*pddl.InvalidPlanError](err); ok {
 		fmt.Printf("step %d: %s\n", invalid.Step, invalid.Reason)
 		return
@@ -46,7 +46,41 @@ func ExampleValidate() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println("valid, at a cost of", value)
+	fmt.Println("valid, at a cost of", score.Value)
 	// Output:
 	// step 2: (collect cake depot) does not apply: the precondition (courier-at depot) is false
+}
+
+func ExamplePlans() {
+	task, err := pddl.Load("../examples/courier/domain.pddl", "../examples/courier/problem.pddl")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for result, err := range pddl.Plans(context.Background(), task, pddl.Options{}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		if result.Value <= 14 {
+			fmt.Println("good enough:", result.Value)
+			break
+		}
+	}
+	// Output: good enough: 14
+}
+
+func ExampleResult_Changes() {
+	task, err := pddl.Load("../examples/courier/domain.pddl", "../examples/courier/problem.pddl")
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := pddl.Solve(context.Background(), task, pddl.Options{Optimal: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for i, change := range result.Changes() {
+		if i == 1 {
+			fmt.Println(result.Plan[i], "deletes", change.Deleted, "adds", change.Added, "sets", change.Updated)
+		}
+	}
+	// Output: (ride depot market) deletes [(courier-at depot)] adds [(courier-at market)] sets [{(total-cost) 1 4}]
 }

@@ -24,10 +24,15 @@ var provers = map[string]pddl.Options{
 // solveWatched also returns all that was reported on the way, with the result last.
 func solveWatched(t *testing.T, read *pddl.Task, options pddl.Options) (result pddl.Result, reports []search.Summary) {
 	t.Helper()
-	options.OnPlan = func(better pddl.Result) { reports = append(reports, better.Summary) }
 	options.OnProgress = func(summary search.Summary) { reports = append(reports, summary) }
-	result = solve(t, read, options)
-	return result, append(reports, result.Summary)
+	results, err := allResults(t, read, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, result = range results {
+		reports = append(reports, result.Summary)
+	}
+	return result, reports
 }
 
 // quotients offers values of a/b that differ by about 1e-18, which a float64 cannot tell apart.
@@ -133,8 +138,7 @@ func TestNumbersTooLongForTheSearchProveNothing(t *testing.T) {
 func TestNumbersTooLongForTheValidatorAreALimitOfTheInput(t *testing.T) {
 	read := readTask(t, "(:functions (x) (n)) (:action square :effect (and (scale-up (x) (x)) (increase (n) 1)))", "(:init (= (x) 2) (= (n) 0)) (:goal (>= (n) 20))")
 	for way, options := range provers {
-		options.OnPlan = func(got pddl.Result) { t.Errorf("%s: %+v is unchecked", way, got) }
-		if _, err := pddl.Solve(t.Context(), read, options); err == nil || errors.Is(err, pddl.ErrInternal) || !strings.Contains(err.Error(), "past the limit") {
+		if unchecked, err := allResults(t, read, options); len(unchecked) > 0 || err == nil || errors.Is(err, pddl.ErrInternal) || !strings.Contains(err.Error(), "past the limit") {
 			t.Errorf("%s: got %v", way, err)
 		}
 	}

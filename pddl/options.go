@@ -3,6 +3,8 @@ package pddl
 import (
 	"time"
 
+	"github.com/fathom/fathom/pddl/internal/model"
+	"github.com/fathom/fathom/pddl/internal/validate"
 	"github.com/fathom/fathom/search"
 )
 
@@ -33,10 +35,8 @@ type Options struct {
 	TimeLimit   time.Duration
 	MemoryLimit int64
 
-	// OnPlan is told of each better plan while the search goes on. The result of
-	// Solve may repeat the last.
-	OnPlan func(Result)
-	// OnProgress is called up to ten times a second while the search runs.
+	// OnProgress is told the result as it stands: often at first, and after a second up
+	// to ten times a second. Calls may come from any goroutine, but never two at once.
 	OnProgress func(search.Summary)
 }
 
@@ -66,14 +66,7 @@ type Result struct {
 	Why string
 	// Grounding is the part of Elapsed that came before the search.
 	Grounding time.Duration
-}
 
-// A GoalWidth is the effective width of one goal atom.
-type GoalWidth struct {
-	// Goal is the atom, such as "(on a b)".
-	Goal string
-	// Reached says whether some width that was tried reaches it.
-	Reached bool
-	// Width is 0 if it holds at the start, else the least k at which IW(k) reaches it.
-	Width int
+	task  *model.Task
+	steps []validate.Step
 }

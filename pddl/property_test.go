@@ -127,15 +127,13 @@ func (c contender) check(t *testing.T, task solvedTask) (err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	var results []pddl.Result
-	c.options.OnPlan = func(better pddl.Result) { results = append(results, better) }
 	c.options.TimeLimit = 10 * time.Second
-	final, err := pddl.Solve(t.Context(), task.Task, c.options)
+	results, err := allResults(t, task.Task, c.options)
 	if err != nil {
 		return err
 	}
 	previous := task.sign * math.Inf(1)
-	for _, result := range append(results, final) {
+	for _, result := range results {
 		if err := checkClaims(task, result); err != nil {
 			return fmt.Errorf("%w: %+v", err, result)
 		}
@@ -144,6 +142,7 @@ func (c contender) check(t *testing.T, task solvedTask) (err error) {
 		}
 		previous = result.Value
 	}
+	final := results[len(results)-1]
 	if c.promise >= planIfAny && final.Status == search.Unknown || c.promise == bestPlan && final.Status == search.Feasible {
 		return fmt.Errorf("it gave up: %+v", final)
 	}
@@ -166,12 +165,28 @@ func checkClaims(task solvedTask, result pddl.Result) error {
 	case !result.HasPlan():
 		return nil
 	}
-	value, err := pddl.Validate(task.Task, "plan", strings.NewReader(strings.Join(result.Plan, "\n")))
+	score, err := pddl.Validate(task.Task, "plan", strings.NewReader(strings.Join(result.Plan, "\n")))
 	if err != nil {
 		return err
 	}
-	if task.isWorse(value, result.Value) || task.isWorse(result.Value, value) || task.isWorse(task.optimum, value) {
-		return fmt.Errorf("the plan's value is %v", value)
+	if value := score.Value; score.Steps != len(result.Plan) || task.isWorse(value, result.Value) || task.isWorse(result.Value, value) || task.isWorse(task.optimum, value) {
+		return fmt.Errorf("the plan's score is %+v", score)
 	}
 	return nil
+}
+
+// allResults returns each better plan where the options ask for them, and the final result.
+func allResults(t *testing.T, task *pddl.Task, options pddl.Options) (results []pddl.Result, err error) {
+	t.Helper()
+	if !options.Optimal && !options.Anytime {
+		result, err := pddl.Solve(t.Context(), task, options)
+		return append(results, result), err
+	}
+	for result, err := range pddl.Plans(t.Context(), task, options) {
+		if err != nil {
+			return results, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"math/big"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/fathom/fathom/internal/budget"
 	"github.com/fathom/fathom/internal/engine"
+	"github.com/fathom/fathom/internal/parallel"
 	"github.com/fathom/fathom/pddl/internal/ground"
 	"github.com/fathom/fathom/pddl/internal/planner"
 	groundtask "github.com/fathom/fathom/pddl/internal/task"
@@ -24,6 +26,51 @@ import (
 // plan so far. An error is [ErrOptions] or [ErrInternal], or else says that the
 // plan found makes a number of the task too long for the validator.
 func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
+	return solve(ctx, task, options, nil)
+}
+
+// Plans is like [Solve], but yields each better plan as soon as it is found. The
+// last result is final, and may repeat the plan before it with a better bound.
+// Leaving the loop ends the search. Without Optimal, it implies Anytime.
+func Plans(ctx context.Context, task *Task, options Options) iter.Seq2[Result, error] {
+	options.Anytime = !options.Optimal
+	return func(yield func(Result, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		// Plans are found on any goroutine. That one waits while the loop's body runs on this.
+		better, taken := make(chan Result), make(chan struct{})
+		var last Result
+		var err error
+		wanted := true
+		parallel.Run(2, func(role int) {
+			if role > 0 {
+				defer close(better)
+				last, err = solve(ctx, task, options, func(result Result) {
+					select {
+					case better <- result:
+						<-taken
+					case <-ctx.Done():
+					}
+				})
+				return
+			}
+			defer close(taken)
+			defer cancel()
+			for result := range better {
+				if wanted = yield(result, nil); !wanted {
+					return
+				}
+				taken <- struct{}{}
+			}
+		})
+		if wanted {
+			yield(last, err)
+		}
+	}
+}
+
+// solve tells onPlan, if given, of each better plan.
+func solve(ctx context.Context, task *Task, options Options, onPlan func(Result)) (Result, error) {
 	if err := options.check(); err != nil {
 		return Result{}, err
 	}
@@ -41,7 +88,7 @@ func Solve(ctx context.Context, task *Task, options Options) (Result, error) {
 	}
 	s.tallies, s.grounding = compiled.Tallies(), time.Since(s.started)
 
-	outcome, err := planner.Solve(compiled, s.plannerOptions(options, b), b)
+	outcome, err := planner.Solve(compiled, s.plannerOptions(options, onPlan, b), b)
 	if err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrInternal, err)
 	}
@@ -105,7 +152,7 @@ type solving struct {
 	fault   error
 }
 
-func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
+func (s *solving) plannerOptions(o Options, onPlan func(Result), b *budget.Budget) planner.Options {
 	options := planner.Options{
 		Optimal: o.Optimal, Anytime: o.Anytime, Algorithm: string(o.Algorithm),
 		Width: o.Width, Weight: o.Weight, Seed: o.Seed, Threads: o.Threads,
@@ -118,10 +165,10 @@ func (s *solving) plannerOptions(o Options, b *budget.Budget) planner.Options {
 			o.OnProgress(s.summary(outcome))
 		}
 	}
-	if o.OnPlan != nil {
+	if onPlan != nil {
 		options.OnPlan = func(outcome planner.Outcome) {
 			if result := s.result(outcome); s.fault == nil {
-				o.OnPlan(result)
+				onPlan(result)
 			} else {
 				b.Halt(budget.Fault)
 			}
@@ -230,6 +277,7 @@ func (s *solving) result(o planner.Outcome) Result {
 		steps[i].Action, steps[i].Objects = s.ground.Step(operator)
 		result.Plan[i] = m.StepString(steps[i].Action, steps[i].Objects)
 	}
+	result.task, result.steps = m, steps
 	value, err := validate.Check(m, steps)
 	if _, isInvalid := errors.AsType[*validate.InvalidError](err); isInvalid {
 		err = fmt.Errorf("%w: the validator refuses the plan: %w", ErrInternal, err)

@@ -24,22 +24,28 @@ type InvalidPlanError struct {
 // Error gives the reason at its place: the step's line, or the goal's.
 func (e *InvalidPlanError) Error() string { return e.message }
 
-// Validate returns the value of a plan: the final value of the task's metric or,
-// without one, the number of steps. It reads plans as other planners write them;
-// name is for messages. The error is an [*InvalidPlanError] unless the text cannot
-// be read as a plan, or its numbers grow past the limit.
-func Validate(task *Task, name string, plan io.Reader) (value float64, err error) {
+// A Score is what a valid plan comes to.
+type Score struct {
+	// Value is the final value of the task's metric or, without one, the number of steps.
+	Value float64
+	Steps int
+}
+
+// Validate checks a plan, as Fathom or another planner writes it; name is for
+// messages. The error is an [*InvalidPlanError] unless the text cannot be read as
+// a plan, or its numbers grow past the limit.
+func Validate(task *Task, name string, plan io.Reader) (Score, error) {
 	file, err := source.Read(name, plan, maxPlanMiB)
 	if err != nil {
-		return 0, err
+		return Score{}, err
 	}
-	exact, err := validate.CheckFile(task.model, file)
+	exact, steps, err := validate.CheckFile(task.model, file)
 	if invalid, ok := errors.AsType[*validate.InvalidError](err); ok {
-		return 0, &InvalidPlanError{Step: invalid.Step, Reason: invalid.Reason, message: invalid.Error()}
+		return Score{}, &InvalidPlanError{Step: invalid.Step, Reason: invalid.Reason, message: invalid.Error()}
 	}
 	if err != nil {
-		return 0, err
+		return Score{}, err
 	}
-	value, _ = exact.Float64()
-	return value, nil
+	value, _ := exact.Float64()
+	return Score{Value: value, Steps: steps}, nil
 }

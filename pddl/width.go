@@ -12,6 +12,16 @@ import (
 	"github.com/fathom/fathom/search"
 )
 
+// A GoalWidth is the effective width of one goal atom.
+type GoalWidth struct {
+	// Goal is the atom, such as "(on a b)".
+	Goal string
+	// Reached says whether some width that was tried reaches it.
+	Reached bool
+	// Width is 0 if it holds at the start, else the least k at which IW(k) reaches it.
+	Width int
+}
+
 // Widths returns the effective width of each conjunct of the goal, trying widths
 // up to options.Width, or 2. Novelty counts the ground atoms that are true.
 //

@@ -48,8 +48,8 @@ type Options struct {
 	// takes fewer threads where MemoryLimit is too low for them.
 	Threads int
 
-	// OnProgress is called up to ten times a second, on the goroutine that
-	// called Solve, with the result as it stands.
+	// OnProgress is told the result as it stands, on the goroutine that called
+	// Solve: often at first, and after a second up to ten times a second.
 	OnProgress func(Summary)
 }
 

@@ -191,7 +191,7 @@ func TestProgressIsTrueAndEveryRunIsTheSame(t *testing.T) {
 			var last search.Summary
 			tr.options.OnProgress = func(now search.Summary) {
 				tr.must(t, tr.graph.VerifySummary(now))
-				if now.Elapsed < last.Elapsed+100*time.Millisecond || now.Expanded < last.Expanded {
+				if now.Elapsed < last.Elapsed+min(last.Elapsed/8, 100*time.Millisecond) || now.Expanded < last.Expanded {
 					t.Fatalf("%v: %+v follows %+v", tr, now, last)
 				}
 				last = now

@@ -21,9 +21,11 @@ func Start(command *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{command: command, Ended: make(chan struct{}), kill: sync.OnceFunc(func() { killAll(command.Process) })}
+	release := watchOver(command.Process)
 	go func() {
 		_ = command.Wait() // ProcessState has all that the error would tell
 		p.kill()
+		release()
 		close(p.Ended)
 	}()
 	return p, nil

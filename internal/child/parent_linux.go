@@ -2,5 +2,5 @@ package child
 
 import "syscall"
 
-// dieWithParent covers the case that this process is killed outright.
+// dieWithParent covers the moment before a watcher has started, and a process that leaves its group.
 func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }

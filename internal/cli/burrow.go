@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/fathom/fathom/internal/report"
 	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/puzzles/burrow"
 	"github.com/fathom/fathom/search"
@@ -33,6 +35,7 @@ Examples:
 		}, runFlags(), puzzleSearchFlags(), []cli.Flag{
 			weightFlag(),
 			&cli.BoolFlag{Name: "first-plan", Usage: "stop at the first plan, without a proof"},
+			reportFlag(),
 		}),
 		HideHelpCommand: true,
 		ShellComplete:   completeSearch(search.Algorithms()),
@@ -52,6 +55,13 @@ func runBurrow(ctx context.Context, r *run) error {
 	if path == stdinPath && r.command.String("check") == stdinPath {
 		return usageErrorf(r.command, "the burrow and the moves cannot both come from standard input")
 	}
+	if r.command.IsSet("report") && r.command.IsSet("check") {
+		return usageErrorf(r.command, "--report shows a search, and --check makes none")
+	}
+	page, err := prepareReport(r.command, path)
+	if err != nil {
+		return err
+	}
 	start, err := readInput(ctx, r, path, burrow.Read)
 	if err != nil {
 		return err
@@ -67,7 +77,8 @@ func runBurrow(ctx context.Context, r *run) error {
 
 	options.MemoryLimit = r.limits.searchMemory(1)
 	options.Threads = r.limits.threads
-	options.OnProgress = r.progress.watch("")
+	var history report.History
+	options.OnProgress = page.watch(r.progress.watch(""), &history, 0)
 	result, err := burrow.Solve(ctx, start, options)
 	if err != nil { // the burrow is known to be sound, so the options are at fault
 		return usageErrorf(r.command, "%v", err)
@@ -80,12 +91,12 @@ func runBurrow(ctx context.Context, r *run) error {
 		return faultf("the plan does not sort the burrow with %v energy", result.Value)
 	}
 	if r.json {
-		printBurrowJSON(r, result)
+		printJSON(r, newResultJSON(result.Summary, movesOf(result.Plan)))
 	} else {
 		printMoves(r, positions, result.Plan)
 		printBurrowSummary(r, result.Summary)
 	}
-	return exitFor(result.Summary)
+	return cmp.Or(page.ofBurrow(inputName(path), start, result, history), exitFor(result.Summary))
 }
 
 // replayBurrow holds a plan to the plain rules, and returns the start and the

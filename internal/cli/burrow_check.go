@@ -7,19 +7,20 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/fathom/fathom/internal/exit"
 	"github.com/fathom/fathom/puzzles/burrow"
 )
 
 // checkedMoves are the legal moves of a file and, if they fall short, why.
 type checkedMoves struct {
 	steps   []burrow.Step
-	invalid *burrow.InvalidError
+	invalid *burrow.InvalidPlanError
 }
 
 func checkBurrow(ctx context.Context, r *run, start burrow.Burrow) error {
 	checked, err := readInput(ctx, r, r.command.String("check"), func(name string, moves io.Reader) (checkedMoves, error) {
-		steps, err := burrow.Check(start, name, moves)
-		if invalid, ok := errors.AsType[*burrow.InvalidError](err); ok {
+		steps, err := burrow.Validate(start, name, moves)
+		if invalid, ok := errors.AsType[*burrow.InvalidPlanError](err); ok {
 			return checkedMoves{steps, invalid}, nil
 		}
 		return checkedMoves{steps: steps}, err
@@ -32,7 +33,7 @@ func checkBurrow(ctx context.Context, r *run, start burrow.Burrow) error {
 	case r.json && checked.invalid != nil:
 		printJSON(r, invalidJSON(checked.invalid.Step, checked.invalid.Reason))
 	case r.json:
-		printJSON(r, validJSON(&energy))
+		printJSON(r, validJSON(energy, len(checked.steps)))
 	default:
 		positions, err := replayBurrow(start, checked.steps)
 		if err != nil {
@@ -44,7 +45,7 @@ func checkBurrow(ctx context.Context, r *run, start burrow.Burrow) error {
 		}
 	}
 	if checked.invalid != nil {
-		return &exitError{exitInvalid, checked.invalid.Error()}
+		return &exitError{exit.Invalid, checked.invalid.Error()}
 	}
 	return nil
 }

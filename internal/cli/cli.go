@@ -55,12 +55,15 @@ func rootCommand() *cli.Command {
 		Version: version(),
 		Description: `Examples:
   fathom solve examples/courier/domain.pddl examples/courier/problem.pddl
+  fathom batch examples/suite.csv --out results --report results.html
   fathom geodes examples/blueprints.txt
   fathom burrow examples/burrow.txt --unfold --show
   fathom solve --help
 
 "fathom DOMAIN PROBLEM" is short for "fathom solve DOMAIN PROBLEM".`,
-		Commands:                        []*cli.Command{solveCommand(), validateCommand(), widthCommand(), playCommand(), geodesCommand(), burrowCommand()},
+		Commands: []*cli.Command{
+			solveCommand(), validateCommand(), widthCommand(), batchCommand(), batchJobCommand(), playCommand(), geodesCommand(), burrowCommand(),
+		},
 		Action:                          noCommand,
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(completion *cli.Command) { completion.Hidden = false },
@@ -89,8 +92,11 @@ func noCommand(_ context.Context, root *cli.Command) error {
 	return usageErrorf(root, "unknown command %s%s", source.Quote(word), source.DidYouMean(word, names...))
 }
 
+// unknownFlagPrefix is the flag library's wording.
+const unknownFlagPrefix = "flag provided but not defined: -"
+
 func explainUsageError(_ context.Context, command *cli.Command, err error, _ bool) error {
-	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	unknown, ok := strings.CutPrefix(err.Error(), unknownFlagPrefix)
 	if !ok {
 		return usageErrorf(command, "%v", err)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/fathom/fathom/internal/exit"
 	"github.com/fathom/fathom/search"
 )
 
@@ -38,8 +39,8 @@ func TestScripts(t *testing.T) {
 // exits is the script command "exits CODE PROGRAM ARG...".
 func exits(script *testscript.TestScript, _ bool, args []string) {
 	code := 0
-	if exit, ok := errors.AsType[*exec.ExitError](script.Exec(args[1], args[2:]...)); ok {
-		code = exit.ExitCode()
+	if ended, ok := errors.AsType[*exec.ExitError](script.Exec(args[1], args[2:]...)); ok {
+		code = ended.ExitCode()
 	}
 	if strconv.Itoa(code) != args[0] {
 		script.Fatalf("exit code %d, want %s", code, args[0])
@@ -52,15 +53,15 @@ func TestTimeLimitCoversAStalledInput(t *testing.T) {
 		t.Fatal(err)
 	}
 	out, err := fathom.Output()
-	if fathom.ProcessState.ExitCode() != exitOutOfTime || !strings.HasPrefix(string(out), `{"status":"unknown","stop":"time","value":null,"bound":null,"plan":null`) {
+	if fathom.ProcessState.ExitCode() != exit.OutOfTime || !strings.HasPrefix(string(out), `{"status":"unknown","stop":"time","value":null,"bound":null,"plan":null`) {
 		t.Errorf("got %v: %s", err, out)
 	}
 }
 
 func TestAPanicIsAFault(t *testing.T) {
-	exit, ok := errors.AsType[*exitError](guard(func() error { panic("oops") }))
-	if !ok || exit.code != exitFault || !strings.Contains(exit.message, "internal error: oops") {
-		t.Errorf("got %+v", exit)
+	got, ok := errors.AsType[*exitError](guard(func() error { panic("oops") }))
+	if !ok || got.code != exit.Fault || !strings.Contains(got.message, "internal error: oops") {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -27,16 +27,32 @@ func describeStop(stop search.Stop) string {
 	}
 }
 
-// describeProof says whether the value of a plan is proved, and if not, why.
-func describeProof(summary search.Summary) string {
-	if summary.Status == search.Optimal {
-		return color.GreenString("proved optimal")
+// describeStatus says what is proved, and if nothing is, why.
+func describeStatus(summary search.Summary) string {
+	switch summary.Status {
+	case search.Optimal, search.Unsolvable:
+		return "proved " + string(summary.Status)
+	case search.Feasible:
+		return "not proved optimal (" + describeStop(summary.Stop) + ")"
+	default:
+		return "no plan found, and none ruled out (" + describeStop(summary.Stop) + ")"
 	}
-	return color.YellowString("not proved optimal (%s)", describeStop(summary.Stop))
 }
 
-func describeNoPlan(stop search.Stop) string {
-	return color.YellowString("no plan found, and none ruled out (%s)", describeStop(stop))
+func inColorOf(status search.Status, text string) string {
+	switch status {
+	case search.Optimal:
+		return color.GreenString("%s", text)
+	case search.Unsolvable:
+		return color.RedString("%s", text)
+	default:
+		return color.YellowString("%s", text)
+	}
+}
+
+// describeProof is describeStatus for a terminal.
+func describeProof(summary search.Summary) string {
+	return inColorOf(summary.Status, describeStatus(summary))
 }
 
 func describeEffort(algorithm search.Algorithm, expanded int64, elapsed time.Duration) string {

@@ -7,23 +7,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/fathom/fathom/internal/exit"
 	"github.com/fathom/fathom/internal/source"
 	"github.com/fathom/fathom/pddl"
 	"github.com/fathom/fathom/search"
-)
-
-// From 11 on, the exit codes are Fast Downward's, which scripts already know.
-const (
-	exitInvalid     = 1
-	exitUsage       = 2
-	exitUnsolvable  = 11
-	exitIncomplete  = 12
-	exitOutOfMemory = 22
-	exitOutOfTime   = 23
-	exitBadInput    = 31
-	exitFault       = 32
-	exitUnsupported = 34
-	exitInterrupted = 130
 )
 
 // An exitError ends the program with a code. Its message is empty if the output
@@ -37,19 +24,19 @@ func (e *exitError) Error() string { return e.message }
 
 func usageErrorf(command *cli.Command, format string, args ...any) error {
 	name := command.FullName()
-	return &exitError{exitUsage, fmt.Sprintf("%s: %s\nSee '%s --help'.", name, source.Printable(fmt.Sprintf(format, args...)), name)}
+	return &exitError{exit.Usage, fmt.Sprintf("%s: %s\nSee '%s --help'.", name, source.Printable(fmt.Sprintf(format, args...)), name)}
 }
 
 // badInput takes an error that starts with the name of the input.
 func badInput(err error) error {
 	if errors.Is(err, pddl.ErrUnsupported) {
-		return &exitError{exitUnsupported, err.Error()}
+		return &exitError{exit.Unsupported, err.Error()}
 	}
-	return &exitError{exitBadInput, err.Error()}
+	return &exitError{exit.BadInput, err.Error()}
 }
 
 func fault(message string) error {
-	return &exitError{exitFault, "fathom: " + message + "\nThis is a bug in fathom. Please report it with the command and its input."}
+	return &exitError{exit.Fault, "fathom: " + message + "\nThis is a bug in fathom. Please report it with the command and its input."}
 }
 
 func faultf(format string, args ...any) error {
@@ -62,7 +49,7 @@ func exitFor(summary search.Summary) error {
 	case summary.HasPlan():
 		return nil
 	case summary.Status == search.Unsolvable:
-		return &exitError{code: exitUnsolvable}
+		return &exitError{code: exit.Unsolvable}
 	default:
 		return &exitError{code: stopCode(summary.Stop)}
 	}
@@ -71,13 +58,13 @@ func exitFor(summary search.Summary) error {
 func stopCode(stop search.Stop) int {
 	switch stop {
 	case search.OutOfTime:
-		return exitOutOfTime
+		return exit.OutOfTime
 	case search.OutOfMemory:
-		return exitOutOfMemory
+		return exit.OutOfMemory
 	case search.Interrupted:
-		return exitInterrupted
+		return exit.Interrupted
 	default:
-		return exitIncomplete
+		return exit.Incomplete
 	}
 }
 
@@ -97,12 +84,12 @@ func finish(err error) int {
 	if err == nil {
 		return 0
 	}
-	exit, ours := errors.AsType[*exitError](err)
+	ending, ours := errors.AsType[*exitError](err)
 	if !ours { // the flag library's, such as help for an unknown command
-		exit = &exitError{exitUsage, "fathom: " + source.Printable(err.Error())}
+		ending = &exitError{exit.Usage, "fathom: " + source.Printable(err.Error())}
 	}
-	if exit.message != "" {
-		fmt.Fprintln(os.Stderr, exit.message)
+	if ending.message != "" {
+		fmt.Fprintln(os.Stderr, ending.message)
 	}
-	return exit.code
+	return ending.code
 }

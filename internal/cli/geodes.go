@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/urfave/cli/v3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fathom/fathom/internal/report"
 	"github.com/fathom/fathom/puzzles/geodes"
 	"github.com/fathom/fathom/search"
 )
@@ -40,6 +42,7 @@ Examples:
 			&cli.IntFlag{Name: "minutes", Usage: fmt.Sprintf("give every blueprint `N` minutes, up to %d", geodes.MaxMinutes), HideDefault: true, Config: decimal()},
 			&cli.IntFlag{Name: "first", Usage: "solve only the first `N` blueprints", HideDefault: true, Config: decimal()},
 			&cli.BoolFlag{Name: "show", Usage: "print each build order, with stock and robots minute by minute"},
+			reportFlag(),
 		}, runFlags(), puzzleSearchFlags()),
 		HideHelpCommand: true,
 		ShellComplete:   completeSearch(search.Algorithms()),
@@ -52,6 +55,9 @@ type geodeTask struct {
 	blueprint geodes.Blueprint
 	minutes   int
 	result    geodes.Result
+	history   report.History
+	// spent is the time of all its searches so far.
+	spent time.Duration
 }
 
 func runGeodes(ctx context.Context, r *run) error {
@@ -59,7 +65,15 @@ func runGeodes(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	horizons, err := readGeodeTasks(ctx, r)
+	path, err := r.fileArgument()
+	if err != nil {
+		return err
+	}
+	page, err := prepareReport(r.command, path)
+	if err != nil {
+		return err
+	}
+	horizons, err := readGeodeTasks(ctx, r, path)
 	if err != nil {
 		return err
 	}
@@ -69,18 +83,21 @@ func runGeodes(ctx context.Context, r *run) error {
 		// those after it without a plan at the time limit or on Ctrl-C.
 		glance := options
 		glance.ExpansionLimit = glanceExpansions
-		if err := solveGeodeTasks(ctx, r, tasks, glance); err != nil {
+		if err := solveGeodeTasks(ctx, r, page, tasks, glance); err != nil {
 			return err
 		}
 	}
 	unfinished := slices.DeleteFunc(slices.Clone(tasks), (*geodeTask).finished)
-	if err := solveGeodeTasks(ctx, r, unfinished, options); err != nil {
+	if err := solveGeodeTasks(ctx, r, page, unfinished, options); err != nil {
 		return err
 	}
 
 	if r.json {
 		printGeodesJSON(r, tasks)
 	} else if err := printGeodes(r, horizons); err != nil {
+		return err
+	}
+	if err := page.ofGeodes(inputName(path), tasks); err != nil {
 		return err
 	}
 	for _, task := range tasks {
@@ -92,7 +109,7 @@ func runGeodes(ctx context.Context, r *run) error {
 }
 
 // readGeodeTasks returns the tasks of each horizon, in the order of the file.
-func readGeodeTasks(ctx context.Context, r *run) ([][]*geodeTask, error) {
+func readGeodeTasks(ctx context.Context, r *run, path string) ([][]*geodeTask, error) {
 	minutes := r.command.Int("minutes")
 	if minutes < 0 {
 		return nil, usageErrorf(r.command, "--minutes must be at least 0, not %d", minutes)
@@ -101,10 +118,6 @@ func readGeodeTasks(ctx context.Context, r *run) ([][]*geodeTask, error) {
 		return nil, badInput(fmt.Errorf("fathom geodes: --minutes %d is past the limit of %d", minutes, geodes.MaxMinutes))
 	}
 	first, err := countFlag(r.command, "first", 0)
-	if err != nil {
-		return nil, err
-	}
-	path, err := r.fileArgument()
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +147,7 @@ func newGeodeTasks(blueprints []geodes.Blueprint, minutes int) []*geodeTask {
 	return tasks
 }
 
-func solveGeodeTasks(ctx context.Context, r *run, tasks []*geodeTask, options search.Options) error {
+func solveGeodeTasks(ctx context.Context, r *run, page reportFile, tasks []*geodeTask, options search.Options) error {
 	workers := min(r.limits.threads, len(tasks))
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -143,7 +156,8 @@ func solveGeodeTasks(ctx context.Context, r *run, tasks []*geodeTask, options se
 		options.MemoryLimit = r.limits.searchMemory(workers)
 		for n := int(taken.Add(1)); n <= len(tasks); n = int(taken.Add(1)) {
 			task := tasks[n-1]
-			options.OnProgress = r.progress.watch(fmt.Sprintf("[%d/%d] blueprint %d: ", n, len(tasks), task.blueprint.Number))
+			line := r.progress.watch(fmt.Sprintf("[%d/%d] blueprint %d: ", n, len(tasks), task.blueprint.Number))
+			options.OnProgress = page.watch(line, &task.history, task.spent)
 			result, err := geodes.Solve(ctx, task.blueprint, task.minutes, options)
 			if err != nil { // the input is known to be in range, so the options are at fault
 				return usageErrorf(r.command, "%v", err)
@@ -167,6 +181,7 @@ func (t *geodeTask) finished() bool {
 
 // record keeps the glance if the full search was cut off before it got as far.
 func (t *geodeTask) record(result geodes.Result) {
+	t.spent += result.Elapsed
 	if result.Stop != "" && result.Expanded < t.result.Expanded && result.Value <= t.result.Value {
 		t.result.Stop = result.Stop
 		return

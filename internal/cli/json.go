@@ -53,10 +53,12 @@ type verdictJSON struct {
 	Value  *float64 `json:"value"`
 	Step   *int     `json:"step"`
 	Reason *string  `json:"reason"`
+	Steps  *int     `json:"steps"`
 }
 
-// validJSON takes nil to mean that there was no plan to check.
-func validJSON(value *float64) verdictJSON { return verdictJSON{Status: "valid", Value: value} }
+func validJSON(value float64, steps int) verdictJSON {
+	return verdictJSON{Status: "valid", Value: new(withoutNegativeZero(value)), Steps: &steps}
+}
 
 // invalidJSON takes step 0 to mean that only the goal fails.
 func invalidJSON(step int, reason string) verdictJSON {

@@ -32,7 +32,7 @@ type limits struct {
 func runFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.BoolFlag{Name: "json", Usage: "print one JSON object a line for each result"},
-		&cli.StringFlag{Name: "time-limit", Usage: "stop after `TIME`, such as 10s or 2m30s, with the best plan so far"},
+		&cli.StringFlag{Name: "time-limit", Usage: "stop after `TIME`, such as 10s or 2m30s, with what is known by then"},
 		&cli.StringFlag{Name: "memory-limit", Usage: "keep the process within `SIZE`, such as 4GiB", DefaultText: "3/4 of the machine or container"},
 		&cli.IntFlag{Name: "threads", Usage: "use at most `N` cores", DefaultText: "all", Config: decimal()},
 	}
@@ -83,7 +83,7 @@ func timeFlag(command *cli.Command, name string) (time.Duration, error) {
 
 func memoryLimit(command *cli.Command) (int64, error) {
 	if !command.IsSet("memory-limit") {
-		return max(availableMemory()/4*3, minMemory), nil
+		return defaultMemory(1), nil
 	}
 	text := command.String("memory-limit")
 	limit, err := humanize.ParseBytes(text)
@@ -91,6 +91,11 @@ func memoryLimit(command *cli.Command) (int64, error) {
 		return 0, usageErrorf(command, "--memory-limit needs a size of at least %s, such as 4GiB, not %s", humanize.IBytes(minMemory), source.Quote(text))
 	}
 	return int64(min(limit, math.MaxInt64)), nil
+}
+
+// defaultMemory is the limit of each of so many processes that run at once.
+func defaultMemory(processes int) int64 {
+	return max(availableMemory()/4*3/int64(processes), minMemory)
 }
 
 // availableMemory is what the container or the machine has, whichever is less.

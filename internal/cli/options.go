@@ -13,17 +13,19 @@ import (
 	"github.com/fathom/fathom/search"
 )
 
+const tiesUsage = "break ties in the order given by `N`"
+
 // searchFlags choose and tune one of the algorithms.
-func searchFlags(algorithms []search.Algorithm, widthUsage string) []cli.Flag {
+func searchFlags(algorithms []search.Algorithm, widthUsage, seedUsage string) []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "search", Usage: "use the algorithm `NAME`: " + strings.Join(namesOf(algorithms), ", "), DefaultText: "the best fit"},
 		&cli.IntFlag{Name: "width", Usage: widthUsage, HideDefault: true, Config: decimal()},
-		&cli.Uint64Flag{Name: "seed", Usage: "break ties in the order given by `N`", HideDefault: true, Config: decimal()},
+		&cli.Uint64Flag{Name: "seed", Usage: seedUsage, HideDefault: true, Config: decimal()},
 	}
 }
 
 func puzzleSearchFlags() []cli.Flag {
-	return searchFlags(search.Algorithms(), "run one pass of iw or reward-iw at width `K`; for bfws, the largest novelty, 1 or 2")
+	return searchFlags(search.Algorithms(), "run one pass of iw or reward-iw at width `K`; for bfws, the largest novelty, 1 or 2", tiesUsage)
 }
 
 func weightFlag() cli.Flag {

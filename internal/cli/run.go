@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v3"
+
+	"github.com/fathom/fathom/internal/exit"
 )
 
 // A run is one command at work under its limits.
@@ -25,24 +27,30 @@ type run struct {
 	progress *progress
 }
 
+func newRun(command *cli.Command) *run {
+	return &run{command: command, started: time.Now(), json: command.Bool("json"), out: bufio.NewWriter(os.Stdout), progress: newProgress()}
+}
+
 // limited makes the action of a command that has runFlags. The context given to
 // work ends at the time limit or on a signal.
 func limited(work func(context.Context, *run) error) cli.ActionFunc {
 	return func(ctx context.Context, command *cli.Command) error {
-		r := &run{command: command, started: time.Now(), json: command.Bool("json"), out: bufio.NewWriter(os.Stdout), progress: newProgress()}
+		r := newRun(command)
 		defer r.progress.clear()
 		var err error
 		if r.limits, err = readLimits(command); err != nil {
 			return err
 		}
+		r.limits.memory = max(min(r.limits.memory, addressableMemory()), minMemory)
 		debug.SetMemoryLimit(r.limits.heapMemory())
 		runtime.GOMAXPROCS(r.limits.threads)
 
-		ctx, cancel := context.WithCancelCause(ctx)
+		ctx, cancel := untilSignal(ctx)
 		defer cancel(nil)
-		go cancelOnSignal(notifySignals(), cancel)
+		outOfTime := func() { cancel(context.DeadlineExceeded) }
+		watchProcessorTime(ctx, r.limits.threads, outOfTime)
 		if r.limits.time > 0 {
-			defer time.AfterFunc(r.limits.time, func() { cancel(context.DeadlineExceeded) }).Stop()
+			defer time.AfterFunc(r.limits.time, outOfTime).Stop()
 		}
 
 		err = work(ctx, r)
@@ -55,7 +63,7 @@ func limited(work func(context.Context, *run) error) cli.ActionFunc {
 
 func (r *run) flush() error {
 	if err := r.out.Flush(); err != nil {
-		return &exitError{exitFault, fmt.Sprintf("fathom: cannot write the answer: %v", err)}
+		return &exitError{exit.Fault, fmt.Sprintf("fathom: cannot write the answer: %v", err)}
 	}
 	return nil
 }

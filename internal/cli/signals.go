@@ -11,16 +11,17 @@ import (
 // the process. It is not zero, because programs such as timeout signal twice.
 const signalGrace = time.Second
 
-func notifySignals() chan os.Signal {
+// untilSignal returns a context that a signal ends, with the cause that it stands for.
+func untilSignal(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 1)
 	for known := range signalCauses() {
 		signal.Notify(signals, known)
 	}
-	return signals
-}
-
-func cancelOnSignal(signals chan os.Signal, cancel context.CancelCauseFunc) {
-	cancel(signalCauses()[<-signals])
-	time.Sleep(signalGrace)
-	signal.Stop(signals)
+	go func() {
+		cancel(signalCauses()[<-signals])
+		time.Sleep(signalGrace)
+		signal.Stop(signals)
+	}()
+	return ctx, cancel
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/fathom/fathom/internal/exit"
 )
 
 func TestSignalsEndTheRunWithAResult(t *testing.T) {
@@ -15,9 +17,9 @@ func TestSignalsEndTheRunWithAResult(t *testing.T) {
 		stop   string
 		code   int
 	}{
-		{syscall.SIGINT, "interrupt", exitInterrupted},
-		{syscall.SIGTERM, "interrupt", exitInterrupted},
-		{syscall.SIGXCPU, "time", exitOutOfTime},
+		{syscall.SIGINT, "interrupt", exit.Interrupted},
+		{syscall.SIGTERM, "interrupt", exit.Interrupted},
+		{syscall.SIGXCPU, "time", exit.OutOfTime},
 	} {
 		t.Run(c.signal.String(), func(t *testing.T) {
 			var out strings.Builder

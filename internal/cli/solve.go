@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/fathom/fathom/internal/report"
 	"github.com/fathom/fathom/pddl"
 	"github.com/fathom/fathom/search"
 )
@@ -25,15 +26,22 @@ Examples:
   fathom solve examples/courier/domain.pddl examples/courier/problem.pddl
   fathom solve domain.pddl problem.pddl --optimal --json
   fathom solve domain.pddl problem.pddl --anytime --time-limit 1m --plan-file best.plan`,
-		Flags: slices.Concat([]cli.Flag{
-			&cli.BoolFlag{Name: "optimal", Usage: "find the best plan, and prove it"},
-			&cli.BoolFlag{Name: "anytime", Usage: "print ever better plans, until a proof, a limit or Ctrl-C"},
+		Flags: slices.Concat(plannerFlags(), runFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "plan-file", Usage: "also keep the best plan so far in `FILE`", TakesFile: true},
-		}, runFlags(), searchFlags(pddl.Algorithms(), "run one pass of iw at width `K`; for siw and bfws, the largest width"), []cli.Flag{weightFlag()}),
+			reportFlag(),
+		}),
 		HideHelpCommand: true,
 		ShellComplete:   completeSearch(pddl.Algorithms()),
 		Action:          limited(runSolve),
 	}
+}
+
+// plannerFlags say what to search for, and how. solveOptions reads them.
+func plannerFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{
+		&cli.BoolFlag{Name: "optimal", Usage: "find the best plan, and prove it"},
+		&cli.BoolFlag{Name: "anytime", Usage: "find ever better plans, until a proof, a limit or Ctrl-C"},
+	}, searchFlags(pddl.Algorithms(), "run one pass of iw at width `K`; for siw and bfws, the largest width", tiesUsage), []cli.Flag{weightFlag()})
 }
 
 func solveOptions(command *cli.Command) (pddl.Options, error) {
@@ -60,34 +68,86 @@ func runSolve(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	report := solveReport{run: r}
-	if report.file, err = preparePlanFile(r.command, paths); err != nil {
+	s := solving{solvePrinter: solvePrinter{run: r}, problem: inputName(paths[1])}
+	if s.planFile, err = prepareOutput(r.command, "plan-file", "plan", paths...); err != nil {
+		return err
+	}
+	if s.page, err = prepareReport(r.command, append(paths, r.command.String("plan-file"))...); err != nil {
 		return err
 	}
 	task, err := readTask(ctx, r, paths[0], paths[1])
-	report.reading = time.Since(r.started)
+	s.reading = time.Since(r.started)
 	if stopped, ok := errors.AsType[*stoppedError](err); ok && r.json {
-		return report.finish(pddl.Result{Summary: stopped.summary(0)})
+		return s.finish(s.timed(pddl.Result{Summary: stopped.summary(0)}))
 	}
 	if err != nil {
 		return err
 	}
-
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	r.limitOptions(&options)
-	options.OnPlan = func(better pddl.Result) {
-		saved := report.file.save(better)
-		if options.Anytime {
-			report.print(better, false)
-			if cmp.Or(saved, r.flush()) != nil {
-				cancel() // better plans would be lost; the failure comes up again at the end
-			}
-		}
-	}
-	result, err := pddl.Solve(ctx, task, options)
+	options.OnProgress = s.page.watch(options.OnProgress, &s.history, s.reading)
+	result, err := s.search(ctx, task, options)
 	if err != nil {
 		return r.blame(err)
 	}
-	return report.finish(result)
+	return s.finish(result)
+}
+
+// solving is one run of solve.
+type solving struct {
+	solvePrinter
+	problem  string
+	planFile *outputFile
+	page     reportFile
+	history  report.History
+	reading  time.Duration
+	// isPrinted says that the last result has been printed as it came.
+	isPrinted bool
+}
+
+func (s *solving) search(ctx context.Context, task *pddl.Task, options pddl.Options) (last pddl.Result, err error) {
+	if !options.Optimal && !options.Anytime {
+		last, err = pddl.Solve(ctx, task, options)
+		return s.timed(last), err
+	}
+	for last, err = range pddl.Plans(ctx, task, options) {
+		if err != nil {
+			break
+		}
+		last = s.timed(last)
+		s.history.Note(last.Elapsed, last.Summary)
+		saved := s.savePlan(last)
+		if s.isPrinted = options.Anytime; s.isPrinted {
+			s.print(last)
+			if cmp.Or(saved, s.flush()) != nil {
+				break // better plans would be lost; the failure comes up again at the end
+			}
+		}
+	}
+	return last, err
+}
+
+// timed counts the reading of the task too.
+func (s *solving) timed(result pddl.Result) pddl.Result {
+	result.Elapsed = time.Since(s.started)
+	result.Grounding += s.reading
+	return result
+}
+
+func (s *solving) savePlan(result pddl.Result) error {
+	if s.planFile == nil || !result.HasPlan() {
+		return nil
+	}
+	return s.planFile.save(planText(result))
+}
+
+// finish gives the last result, and returns the exit.
+func (s *solving) finish(result pddl.Result) error {
+	saved := s.savePlan(result)
+	if !s.isPrinted {
+		s.print(result)
+	}
+	if !s.json {
+		s.printSummary(result)
+	}
+	return cmp.Or(saved, s.flush(), s.page.ofPlan(s.problem, result, s.history), exitFor(result.Summary))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/fatih/color"
 	"github.com/urfave/cli/v3"
 
+	"github.com/fathom/fathom/internal/exit"
 	"github.com/fathom/fathom/pddl"
 )
 
@@ -30,7 +31,7 @@ Examples:
 
 // A verdict is the value of a plan, or why it has none.
 type verdict struct {
-	value   float64
+	pddl.Score
 	invalid *pddl.InvalidPlanError
 }
 
@@ -46,7 +47,7 @@ func runValidate(ctx context.Context, r *run) error {
 	case len(paths) == 3:
 		return validatePlan(ctx, r, task, paths[2])
 	case r.json:
-		printJSON(r, validJSON(nil))
+		printJSON(r, verdictJSON{Status: "valid"})
 	default:
 		r.printf("The domain and the problem are %s.\n", color.GreenString("valid"))
 	}
@@ -55,11 +56,11 @@ func runValidate(ctx context.Context, r *run) error {
 
 func validatePlan(ctx context.Context, r *run, task *pddl.Task, path string) error {
 	found, err := readInput(ctx, r, path, func(name string, plan io.Reader) (verdict, error) {
-		value, err := pddl.Validate(task, name, plan)
+		score, err := pddl.Validate(task, name, plan)
 		if invalid, ok := errors.AsType[*pddl.InvalidPlanError](err); ok {
 			return verdict{invalid: invalid}, nil
 		}
-		return verdict{value: value}, err
+		return verdict{Score: score}, err
 	})
 	switch {
 	case err != nil:
@@ -68,11 +69,11 @@ func validatePlan(ctx context.Context, r *run, task *pddl.Task, path string) err
 		if r.json {
 			printJSON(r, invalidJSON(found.invalid.Step, found.invalid.Reason))
 		}
-		return &exitError{exitInvalid, found.invalid.Error()}
+		return &exitError{exit.Invalid, found.invalid.Error()}
 	case r.json:
-		printJSON(r, validJSON(&found.value))
+		printJSON(r, validJSON(found.Value, found.Steps))
 	default:
-		r.printf("The plan is %s. Cost: %s\n", color.GreenString("valid"), formatValue(found.value))
+		r.printf("The plan is %s. Cost: %s\n", color.GreenString("valid"), formatValue(found.Value))
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ type Config[S any] struct {
 	OnPlan func(Outcome)
 	// OnBound is told each time that AStar, without a weight, has proved a higher bound.
 	OnBound func(float64)
-	// OnProgress is told how things stand, up to ten times a second, without the Plan.
+	// OnProgress is told how things stand, at most every [ReportInterval], without the Plan.
 	OnProgress func(Outcome)
 }
 

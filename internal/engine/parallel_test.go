@@ -238,7 +238,7 @@ func TestThreadsReportTrueProgress(t *testing.T) {
 			return append(moves, search.Move[int, int]{Next: s + 1, Value: 1})
 		},
 	}, search.Options{Threads: 2, OnProgress: func(now search.Summary) {
-		if bounds = append(bounds, now.Bound); len(bounds) == 3 {
+		if bounds = append(bounds, now.Bound); now.Elapsed > 300*time.Millisecond {
 			cancel()
 		}
 	}})

@@ -68,7 +68,7 @@ func newRun[S any](space Space[S], config Config[S], b *budget.Budget) *run[S] {
 func Search[S any](space Space[S], config Config[S], b *budget.Budget) (Outcome, error) {
 	r := newRun(space, config, b)
 	r.floor = r.bound(space.Start)
-	r.nextReport = r.started.Add(reportEvery)
+	r.nextReport = r.started.Add(ReportInterval(0))
 
 	switch config.Algorithm {
 	case AStar, Greedy, BreadthFirst, BFWS:
@@ -135,6 +135,12 @@ const (
 	reportEvery       = 100 * time.Millisecond
 )
 
+// ReportInterval is the time to the next report of progress. It grows with the time
+// spent, so that a search of a millisecond has a history too.
+func ReportInterval(elapsed time.Duration) time.Duration {
+	return min(max(elapsed/8, 20*time.Microsecond), reportEvery)
+}
+
 // reportProgress runs by the clock, so it must leave the search as it is. In
 // particular it does not trace the plan, which may lower the cost to beat.
 func (r *run[S]) reportProgress() {
@@ -147,7 +153,7 @@ func (r *run[S]) reportProgress() {
 	r.OnProgress(outcome)
 	// Finding the bound can take a pass over all nodes: keep that to a small share of the time.
 	after := time.Now()
-	r.nextReport = after.Add(max(reportEvery, 30*after.Sub(before)))
+	r.nextReport = after.Add(max(ReportInterval(after.Sub(r.started)), 30*after.Sub(before)))
 }
 
 // outcome draws the status from the books.

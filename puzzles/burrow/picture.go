@@ -34,7 +34,7 @@ func (b Burrow) At(cell Cell) rune {
 	return b.cells[cell.Row][cell.Column].letter()
 }
 
-// String returns "row,column", as [Check] reads it.
+// String returns "row,column", as [Validate] reads it.
 func (c Cell) String() string { return fmt.Sprintf("%d,%d", c.Row, c.Column) }
 
 func (k kind) letter() rune {

@@ -6,43 +6,40 @@ import (
 	"text/tabwriter"
 )
 
-// A Timeline is a build order played out minute by minute.
-type Timeline struct {
-	minutes []snapshot
+// A Timeline is a build order played out: it has the end of each minute, the first at index 0.
+type Timeline []Holdings
+
+// Holdings are the robots and the stock of each kind, indexed by Robot.
+type Holdings struct {
+	Robots, Stock [4]int
 }
 
-// A snapshot is the end of a minute. Its arrays are indexed by Robot.
-type snapshot struct {
-	built         string
-	robots, stock [Geode + 1]int
-}
+func startHoldings() Holdings { return Holdings{Robots: [4]int{Ore: 1}} }
 
 // Replay plays a build order by the plain rules, and refuses one that breaks them.
 func Replay(blueprint Blueprint, minutes int, plan []Build) (Timeline, error) {
 	var timeline Timeline
-	var now snapshot
-	now.robots[Ore] = 1
+	now := startHoldings()
 	for minute := 1; minute <= minutes; minute++ {
-		now.built = ""
-		working := now.robots
+		working := now.Robots
 		if len(plan) > 0 && plan[0].Minute == minute {
 			if err := now.pay(blueprint, plan[0].Robot); err != nil {
-				return Timeline{}, fmt.Errorf("minute %d: %w", minute, err)
+				return nil, fmt.Errorf("minute %d: %w", minute, err)
 			}
 			plan = plan[1:]
 		}
 		for resource, count := range working {
-			now.stock[resource] += count
+			now.Stock[resource] += count
 		}
-		timeline.minutes = append(timeline.minutes, now)
+		timeline = append(timeline, now)
 	}
 	if len(plan) > 0 {
-		return Timeline{}, fmt.Errorf("minute %d: builds must be in order, one a minute, in minutes 1 to %d", plan[0].Minute, minutes)
+		return nil, fmt.Errorf("minute %d: builds must be in order, one a minute, in minutes 1 to %d", plan[0].Minute, minutes)
 	}
 	return timeline, nil
 }
 
-func (s *snapshot) pay(blueprint Blueprint, robot Robot) error {
+func (h *Holdings) pay(blueprint Blueprint, robot Robot) error {
 	var price [Geode + 1]int
 	switch robot {
 	case Ore, Clay:
@@ -55,22 +52,21 @@ func (s *snapshot) pay(blueprint Blueprint, robot Robot) error {
 	}
 	price[Ore] = blueprint.Ore[robot]
 	for resource, cost := range price {
-		if cost > s.stock[resource] {
-			return fmt.Errorf("the %s robot costs %d %s, and the stock is %d", robot, cost, Robot(resource), s.stock[resource])
+		if cost > h.Stock[resource] {
+			return fmt.Errorf("the %s robot costs %d %s, and the stock is %d", robot, cost, Robot(resource), h.Stock[resource])
 		}
-		s.stock[resource] -= cost
+		h.Stock[resource] -= cost
 	}
-	s.robots[robot]++
-	s.built = robot.String()
+	h.Robots[robot]++
 	return nil
 }
 
 // Geodes is the number opened by the end.
 func (t Timeline) Geodes() int {
-	if len(t.minutes) == 0 {
+	if len(t) == 0 {
 		return 0
 	}
-	return t.minutes[len(t.minutes)-1].stock[Geode]
+	return t[len(t)-1].Stock[Geode]
 }
 
 // String draws a row for the end of each minute: the robot built, and for each
@@ -79,13 +75,21 @@ func (t Timeline) String() string {
 	var picture strings.Builder
 	table := tabwriter.NewWriter(&picture, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "Minute\tBuild\tOre\tClay\tObsidian\tGeodes\t\n")
-	for i, end := range t.minutes {
-		fmt.Fprintf(table, "%d\t%s\t", i+1, end.built)
-		for resource, robots := range end.robots {
+	before := startHoldings()
+	for i, end := range t {
+		built := ""
+		for robot := Ore; robot <= Geode; robot++ {
+			if end.Robots[robot] > before.Robots[robot] {
+				built = robot.String()
+			}
+		}
+		before = end
+		fmt.Fprintf(table, "%d\t%s\t", i+1, built)
+		for resource, robots := range end.Robots {
 			if robots == 0 {
 				fmt.Fprint(table, "-\t")
 			} else {
-				fmt.Fprintf(table, "%d (+%d)\t", end.stock[resource], robots)
+				fmt.Fprintf(table, "%d (+%d)\t", end.Stock[resource], robots)
 			}
 		}
 		fmt.Fprintln(table)

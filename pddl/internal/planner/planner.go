@@ -57,13 +57,14 @@ type planner struct {
 	// hasFraction says that the best plan leaves a fraction in the tally, which its cost lacks.
 	hasFraction bool
 	fault       error
-	nextReport  time.Time
+
+	started, nextReport time.Time
 }
 
 const noPlan = math.MaxInt64
 
 func newPlanner(t *task.Compiled, options Options, b *budget.Budget) *planner {
-	p := &planner{Options: options, task: t, budget: b}
+	p := &planner{Options: options, task: t, budget: b, started: time.Now()}
 	p.ceiling.Store(noPlan)
 	p.relaxed = sync.OnceValue(func() *heuristic.Relaxed {
 		r := heuristic.NewRelaxed(t)
@@ -190,8 +191,6 @@ func (w *worker) prove(bound float64) {
 	})
 }
 
-const reportEvery = 100 * time.Millisecond
-
 // report passes on the progress of a search. The bound that it shows is not
 // posted, since when it is known depends on the clock.
 func (w *worker) report(running engine.Outcome, bound float64) {
@@ -200,7 +199,7 @@ func (w *worker) report(running engine.Outcome, bound float64) {
 			w.runningBound = bound
 		}
 		if now := time.Now(); now.After(w.nextReport) {
-			w.nextReport = now.Add(reportEvery)
+			w.nextReport = now.Add(engine.ReportInterval(now.Sub(w.started)))
 			o := w.outcome()
 			for _, other := range w.workers {
 				o.Bound = max(o.Bound, min(other.runningBound, o.Cost))

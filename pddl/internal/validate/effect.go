@@ -88,10 +88,7 @@ func (s scope) resultOf(u *model.Update) (r *result, isFirst bool) {
 	if at := s.resultAt[slot]; at < len(results) && results[at].slot == slot {
 		return &results[at], false
 	}
-	fresh := result{slot: slot, first: u}
-	if slot < len(s.state.values) {
-		fresh.value = s.state.values[slot]
-	}
+	fresh := result{slot: slot, first: u, value: entry(s.state.values, slot)}
 	s.resultAt[slot] = len(results)
 	s.change.results = append(s.change.results, fresh)
 	return &s.change.results[len(results)], true

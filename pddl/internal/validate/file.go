@@ -19,13 +19,13 @@ const maxReadings = 1000
 // ffGoalStep ends the plans that FF finds for a disjunctive goal.
 const ffGoalStep = "reach-goal"
 
-// CheckFile returns the value of a written plan. The error is an [*InvalidError]
+// CheckFile returns the value and length of a written plan. The error is an [*InvalidError]
 // unless the file cannot be read as a plan, or a limit is passed.
-func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
+func CheckFile(task *model.Task, file *source.File) (value *big.Rat, steps int, err error) {
 	names := newNames(task)
 	plan, err := readPlan(file, names.isAction)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if last := len(plan) - 1; last >= 0 && strings.EqualFold(plan[last].name.Text, ffGoalStep) && !names.isAction(ffGoalStep) {
 		plan = plan[:last]
@@ -37,21 +37,22 @@ func CheckFile(task *model.Task, file *source.File) (*big.Rat, error) {
 		meanings, invalid := names.resolve(in, written)
 		if invalid != nil {
 			invalid.Step = i + 1
-			return nil, invalid
+			return nil, 0, invalid
 		}
 		next := in.advance(readings, meanings)
 		if in.overflow != nil {
-			return nil, in.overflowAt(i + 1)
+			return nil, 0, in.overflowAt(i + 1)
 		}
 		if len(next) == 0 {
-			return nil, &InvalidError{Step: i + 1, Reason: in.refusal(readings[0], meanings[0]), Pos: written.pos}
+			return nil, 0, &InvalidError{Step: i + 1, Reason: in.refusal(readings[0], meanings[0]), Pos: written.pos}
 		}
 		if len(next) > maxReadings {
-			return nil, written.pos.Errorf("actions share names, so the plan has more than the limit of %d meanings by this step", maxReadings)
+			return nil, 0, written.pos.Errorf("actions share names, so the plan has more than the limit of %d meanings by this step", maxReadings)
 		}
 		readings = next
 	}
-	return in.conclude(readings...)
+	value, err = in.conclude(readings...)
+	return value, len(plan), err
 }
 
 // advance returns the distinct states after one more step, the cheapest first.

@@ -21,7 +21,7 @@ type Step struct {
 // An Interpreter gives a task its meaning. It is for one goroutine.
 type Interpreter struct {
 	task           *model.Task
-	facts, fluents slots
+	facts, fluents *slots
 	functionOf     []int                 // by slot of a fluent
 	rules          map[int][]*model.Rule // by predicate
 	passes         map[int]*pass         // by stratum, while one runs
@@ -42,8 +42,8 @@ type Interpreter struct {
 func New(task *model.Task) *Interpreter {
 	in := &Interpreter{
 		task:    task,
-		facts:   make(slots, len(task.Init)),
-		fluents: make(slots, len(task.Values)),
+		facts:   newSlots(len(task.Init)),
+		fluents: newSlots(len(task.Values)),
 		rules:   map[int][]*model.Rule{},
 		passes:  map[int]*pass{},
 		queries: map[claim]*query{},

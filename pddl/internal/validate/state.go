@@ -6,23 +6,37 @@ import "slices"
 type key string
 
 // slots numbers keys as they come up, so that a state is a few flat arrays.
-type slots map[key]int
+type slots struct {
+	numbers map[key]int
+	keys    []key
+}
 
-func (s slots) of(encoded []byte) int {
-	slot, known := s[key(encoded)]
+func newSlots(expected int) *slots {
+	return &slots{numbers: make(map[key]int, expected), keys: make([]key, 0, expected)}
+}
+
+func (s *slots) of(encoded []byte) int {
+	slot, known := s.numbers[key(encoded)]
 	if !known {
-		slot = len(s)
-		s[key(encoded)] = slot
+		slot, s.keys = len(s.keys), append(s.keys, key(encoded))
+		s.numbers[s.keys[slot]] = slot
 	}
 	return slot
 }
 
 // read returns the entry of a key, which is zero if it was never written.
-func read[T bool | number](s slots, entries []T, encoded []byte) (entry T) {
-	if slot, known := s[key(encoded)]; known && slot < len(entries) {
+func read[T bool | number](s *slots, entries []T, encoded []byte) (none T) {
+	if slot, known := s.numbers[key(encoded)]; known {
+		return entry(entries, slot)
+	}
+	return none
+}
+
+func entry[T bool | number](entries []T, slot int) (none T) {
+	if slot < len(entries) {
 		return entries[slot]
 	}
-	return entry
+	return none
 }
 
 func write[T bool | number](entries *[]T, slot int, entry T) {

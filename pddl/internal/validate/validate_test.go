@@ -45,7 +45,7 @@ func gridTask(tb testing.TB, goal string) *model.Task {
 
 // verdict is the value of a plan, or the first line of its error.
 func verdict(task *model.Task, plan string) string {
-	value, err := CheckFile(task, &source.File{Name: "plan", Text: plan})
+	value, _, err := CheckFile(task, &source.File{Name: "plan", Text: plan})
 	if err != nil {
 		line, _, _ := strings.Cut(err.Error(), "\n")
 		return line

@@ -7,8 +7,8 @@ import (
 	"github.com/fathom/fathom/internal/source"
 )
 
-// An InvalidError says why moves that could be read do not sort a burrow.
-type InvalidError struct {
+// An InvalidPlanError says why moves that could be read do not sort a burrow.
+type InvalidPlanError struct {
 	// Step is the first illegal move, from 1; or 0 if all are legal but leave
 	// the burrow unsorted.
 	Step   int
@@ -16,14 +16,14 @@ type InvalidError struct {
 	pos    source.Pos
 }
 
-func (e *InvalidError) Error() string {
+func (e *InvalidPlanError) Error() string {
 	if e.Step == 0 {
 		return e.pos.Errorf("%s", e.Reason).Error()
 	}
 	return e.pos.Errorf("move %d: %s", e.Step, e.Reason).Error()
 }
 
-// Check reads moves and plays them on b. A move is a line with two cells, each
+// Validate reads moves and plays them on b. A move is a line with two cells, each
 // as row,column. The mover's letter, the arrow and the energy are optional, and
 // checked if given; "#" starts a comment:
 //
@@ -33,9 +33,9 @@ func (e *InvalidError) Error() string {
 // It also reads a JSON object whose "plan" lists steps such as
 // {"from": [1, 6], "to": [0, 3], "energy": 40}.
 //
-// If the moves do not sort b, Check returns those that were legal, and an
-// [*InvalidError].
-func Check(b Burrow, name string, r io.Reader) ([]Step, error) {
+// If the moves do not sort b, Validate returns those that were legal, and an
+// [*InvalidPlanError].
+func Validate(b Burrow, name string, r io.Reader) ([]Step, error) {
 	file, err := source.Read(name, r, maxInputMiB)
 	if err != nil {
 		return nil, err
@@ -49,13 +49,13 @@ func Check(b Burrow, name string, r io.Reader) ([]Step, error) {
 	for i, move := range moves {
 		next, energy, err := move.play(b)
 		if err != nil {
-			return steps, &InvalidError{Step: i + 1, Reason: err.Error(), pos: move.pos}
+			return steps, &InvalidPlanError{Step: i + 1, Reason: err.Error(), pos: move.pos}
 		}
 		steps = append(steps, Step{From: move.from, To: move.to, Energy: energy})
 		b, last = next, move.pos
 	}
 	if cell, found := b.stray(); found {
-		return steps, &InvalidError{Reason: fmt.Sprintf("the moves leave the burrow unsorted: %c at %s is not home", b.At(cell), cell), pos: last}
+		return steps, &InvalidPlanError{Reason: fmt.Sprintf("the moves leave the burrow unsorted: %c at %s is not home", b.At(cell), cell), pos: last}
 	}
 	return steps, nil
 }

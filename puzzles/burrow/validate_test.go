@@ -22,7 +22,7 @@ d: (2, 4) to (0, 5)
 `
 
 func TestCheckTalliesASolution(t *testing.T) {
-	steps, err := burrow.Check(readDrawn(t, drawnStart), "in", strings.NewReader(handSolution))
+	steps, err := burrow.Validate(readDrawn(t, drawnStart), "in", strings.NewReader(handSolution))
 	energy := 0
 	for _, step := range steps {
 		energy += step.Energy
@@ -51,8 +51,8 @@ func TestCheckNamesTheFirstIllegalMove(t *testing.T) {
 		"1,2 0,0":                              "in:1:1: the moves leave the burrow unsorted: B at 0,0",
 		`{"plan":[{"from":[0,0],"to":[1,2]}]}`: "in:1:10: move 1: nobody",
 	} {
-		_, err := burrow.Check(readDrawn(t, drawnStart), "in", strings.NewReader(moves))
-		if invalid, ok := errors.AsType[*burrow.InvalidError](err); !ok || !strings.Contains(invalid.Error(), want) {
+		_, err := burrow.Validate(readDrawn(t, drawnStart), "in", strings.NewReader(moves))
+		if invalid, ok := errors.AsType[*burrow.InvalidPlanError](err); !ok || !strings.Contains(invalid.Error(), want) {
 			t.Errorf("%q: want %q, got %v", moves, want, err)
 		}
 	}
@@ -67,8 +67,8 @@ func TestCheckRefusesMalformedMoves(t *testing.T) {
 		`{"plan": [{"from":[]}]}`: "in:1:11: expected a step",
 		`{"plan": [}`:             "in:1:11: malformed JSON",
 	} {
-		_, err := burrow.Check(readDrawn(t, drawnStart), "in", strings.NewReader(moves))
-		if _, invalid := errors.AsType[*burrow.InvalidError](err); err == nil || invalid || !strings.Contains(err.Error(), want) {
+		_, err := burrow.Validate(readDrawn(t, drawnStart), "in", strings.NewReader(moves))
+		if _, invalid := errors.AsType[*burrow.InvalidPlanError](err); err == nil || invalid || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: want %q, got %v", moves, want, err)
 		}
 	}
@@ -79,7 +79,7 @@ func FuzzCheck(f *testing.F) {
 	f.Add(`{"plan":[{"from":[1,6],"to":[0,3],"energy":40}]}`)
 	start := readDrawn(f, drawnStart)
 	f.Fuzz(func(t *testing.T, moves string) {
-		steps, verdict := burrow.Check(start, "in", strings.NewReader(moves))
+		steps, verdict := burrow.Validate(start, "in", strings.NewReader(moves))
 		if verdict != nil && !strings.HasPrefix(verdict.Error(), "in:") {
 			t.Fatalf("no position in %q", verdict)
 		}

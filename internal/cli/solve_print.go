@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/fatih/color"
 
@@ -23,25 +21,14 @@ type solveJSON struct {
 	Why           string  `json:"why,omitempty"`
 }
 
-// A solveReport prints the results of one run of solve.
-type solveReport struct {
+// A solvePrinter prints the results of one run of solve.
+type solvePrinter struct {
 	*run
-	file    *planFile
-	reading time.Duration
 	// shown is the last plan printed as text; nil before the first.
 	shown []string
 }
 
-// finish gives the last result, and returns the exit.
-func (s *solveReport) finish(result pddl.Result) error {
-	saved := s.file.save(result)
-	s.print(result, true)
-	return cmp.Or(saved, exitFor(result.Summary))
-}
-
-func (s *solveReport) print(result pddl.Result, final bool) {
-	result.Elapsed = time.Since(s.started)
-	result.Grounding += s.reading
+func (s *solvePrinter) print(result pddl.Result) {
 	if s.json {
 		printJSON(s.run, solveJSON{newResultJSON(result.Summary, result.Plan), result.Grounding.Seconds(), result.Why})
 		return
@@ -49,12 +36,9 @@ func (s *solveReport) print(result pddl.Result, final bool) {
 	if result.HasPlan() && (s.shown == nil || !slices.Equal(s.shown, result.Plan)) {
 		s.printPlan(result)
 	}
-	if final {
-		s.printSummary(result)
-	}
 }
 
-func (s *solveReport) printPlan(result pddl.Result) {
+func (s *solvePrinter) printPlan(result pddl.Result) {
 	if s.shown != nil {
 		s.printf("\n")
 	}
@@ -65,21 +49,21 @@ func (s *solveReport) printPlan(result pddl.Result) {
 	s.shown = append([]string{}, result.Plan...)
 }
 
-func (s *solveReport) printSummary(result pddl.Result) {
+func describeVerdict(result pddl.Result) string {
 	switch {
-	case result.HasPlan() && result.Why != "":
-		s.printf("; %s\n", color.YellowString("not proved optimal (%s)", result.Why))
+	case result.Status == search.Unsolvable && result.Why != "":
+		return "proved unsolvable: " + source.Printable(result.Why)
+	case result.Why == "":
+		return describeStatus(result.Summary)
 	case result.HasPlan():
-		s.printf("; %s\n", describeProof(result.Summary))
-	case result.Status != search.Unsolvable && result.Why != "":
-		s.printf("; %s\n", color.YellowString("no plan found, and none ruled out (%s)", result.Why))
-	case result.Status != search.Unsolvable:
-		s.printf("; %s\n", describeNoPlan(result.Stop))
-	case result.Why != "":
-		s.printf("; %s: %s\n", color.RedString("proved unsolvable"), source.Printable(result.Why))
+		return "not proved optimal (" + result.Why + ")"
 	default:
-		s.printf("; %s\n", color.RedString("proved unsolvable"))
+		return "no plan found, and none ruled out (" + result.Why + ")"
 	}
+}
+
+func (s *solvePrinter) printSummary(result pddl.Result) {
+	s.printf("; %s\n", inColorOf(result.Status, describeVerdict(result)))
 	if result.Status != search.Optimal && !math.IsInf(result.Bound, 0) {
 		s.printf("; no plan is better than %s%s\n", formatValue(result.Bound), describeGap(result.Summary))
 	}
@@ -100,4 +84,16 @@ func describeGap(summary search.Summary) string {
 	}
 	// Rounded up, so that an open gap never reads as 0.
 	return fmt.Sprintf(", a gap of %.1f%%", math.Ceil(1000*(high-low)/high)/10)
+}
+
+// planText is a plan as Fast Downward writes it to a file.
+func planText(result pddl.Result) (text []byte) {
+	for _, step := range result.Plan {
+		text = fmt.Appendln(text, step)
+	}
+	kind := "general"
+	if result.Value == float64(len(result.Plan)) {
+		kind = "unit"
+	}
+	return fmt.Appendf(text, "; cost = %s (%s cost)\n", formatValue(result.Value), kind)
 }

@@ -7,41 +7,48 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2/maybe"
 	"github.com/urfave/cli/v3"
 
+	"github.com/fathom/fathom/internal/exit"
 	"github.com/fathom/fathom/internal/source"
-	"github.com/fathom/fathom/pddl"
 )
 
-// A planFile holds the best plan so far. A nil one keeps nothing.
-type planFile struct {
-	path string
-	// write replaces a regular file in one move, so that no reader sees half a plan.
+// An outputFile is a file that a flag asks for. A nil one keeps nothing.
+type outputFile struct {
+	// content names what it holds, for messages.
+	content, path string
+	// write replaces a regular file in one move, so that no reader sees half of it.
 	write func(path string, text []byte, mode fs.FileMode) error
 	saved []byte
 }
 
-// preparePlanFile reads --plan-file, and refuses now what would fail after the search.
-func preparePlanFile(command *cli.Command, inputs []string) (*planFile, error) {
-	if !command.IsSet("plan-file") {
+// prepareOutput reads a flag, and refuses now what would fail after the search.
+// The file must be none of the others that the command uses.
+func prepareOutput(command *cli.Command, flag, content string, others ...string) (*outputFile, error) {
+	if !command.IsSet(flag) {
 		return nil, nil
 	}
-	path := command.String("plan-file")
-	file := &planFile{path: path, write: maybe.WriteFile}
-	if err := file.prepare(inputs); err != nil {
+	path := command.String(flag)
+	if path == "" || path == stdinPath {
+		return nil, usageErrorf(command, "--%s needs the name of a file", flag)
+	}
+	file := &outputFile{content: content, path: path, write: maybe.WriteFile}
+	if err := file.prepare(others); err != nil {
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			err = failure.Err // its own text may name the probe
 		}
-		return nil, usageErrorf(command, "cannot write the plan to %q: %v", path, err)
+		return nil, usageErrorf(command, "cannot write the %s to %q: %v", content, path, err)
 	}
 	return file, nil
 }
 
-func (f *planFile) prepare(inputs []string) error {
-	if f.path == "" || f.path == stdinPath {
-		return errors.New("--plan-file needs the name of a file")
+func (f *outputFile) prepare(others []string) error {
+	inUse := errors.New("the command uses that file for something else")
+	if slices.ContainsFunc(others, func(other string) bool { return filepath.Clean(other) == filepath.Clean(f.path) }) {
+		return inUse
 	}
 	existing, err := os.Stat(f.path)
 	switch {
@@ -55,9 +62,9 @@ func (f *planFile) prepare(inputs []string) error {
 		f.write = os.WriteFile
 		return nil
 	}
-	for _, input := range inputs {
-		if info, err := statInput(input); err == nil && os.SameFile(info, existing) {
-			return errors.New("it holds the task")
+	for _, other := range others {
+		if info, err := statInput(other); err == nil && os.SameFile(info, existing) {
+			return inUse
 		}
 	}
 	if info, err := os.Stdout.Stat(); err == nil && os.SameFile(info, existing) {
@@ -91,25 +98,12 @@ func probeFolder(path string) error {
 	return os.Remove(probe.Name())
 }
 
-// save writes the plan of a result, if it has one, in Fast Downward's format.
-func (f *planFile) save(result pddl.Result) error {
-	if f == nil || !result.HasPlan() {
-		return nil
-	}
-	var text []byte
-	for _, step := range result.Plan {
-		text = fmt.Appendln(text, step)
-	}
-	kind := "general"
-	if result.Value == float64(len(result.Plan)) {
-		kind = "unit"
-	}
-	text = fmt.Appendf(text, "; cost = %s (%s cost)\n", formatValue(result.Value), kind)
-	if bytes.Equal(text, f.saved) {
+func (f *outputFile) save(text []byte) error {
+	if f == nil || bytes.Equal(text, f.saved) {
 		return nil
 	}
 	if err := f.write(f.path, text, 0o666); err != nil {
-		return &exitError{exitFault, "fathom: cannot write the plan file: " + source.Printable(err.Error())}
+		return &exitError{exit.Fault, fmt.Sprintf("fathom: cannot write the %s: %s", f.content, source.Printable(err.Error()))}
 	}
 	f.saved = text
 	return nil

@@ -6,24 +6,19 @@ import (
 
 	"github.com/fatih/color"
 
+	"github.com/fathom/fathom/internal/report"
 	"github.com/fathom/fathom/puzzles/burrow"
 	"github.com/fathom/fathom/search"
 )
 
 // Every line printed here is a move or starts with "#", so --check reads it back.
 
-type stepJSON struct {
-	From   [2]int `json:"from"`
-	To     [2]int `json:"to"`
-	Energy int    `json:"energy"`
-}
-
-func printBurrowJSON(r *run, result burrow.Result) {
-	plan := make([]stepJSON, len(result.Plan))
-	for i, step := range result.Plan {
-		plan[i] = stepJSON{From: [2]int{step.From.Row, step.From.Column}, To: [2]int{step.To.Row, step.To.Column}, Energy: step.Energy}
+func movesOf(plan []burrow.Step) []report.Move {
+	moves := make([]report.Move, len(plan))
+	for i, step := range plan {
+		moves[i] = report.Move{From: [2]int{step.From.Row, step.From.Column}, To: [2]int{step.To.Row, step.To.Column}, Energy: step.Energy}
 	}
-	printJSON(r, newResultJSON(result.Summary, plan))
+	return moves
 }
 
 // printMoves takes the positions that replayBurrow returns for the plan.
@@ -71,9 +66,9 @@ func printBurrowSummary(r *run, summary search.Summary) {
 	case summary.HasPlan():
 		r.printf("# %s energy, %s\n", color.New(color.Bold).Sprint(formatValue(summary.Value)), describeProof(summary))
 	case summary.Status == search.Unsolvable:
-		r.printf("# %s: no sequence of moves sorts this burrow\n", color.RedString("proved unsolvable"))
+		r.printf("# %s: no sequence of moves sorts this burrow\n", describeProof(summary))
 	default:
-		r.printf("# %s\n", describeNoPlan(summary.Stop))
+		r.printf("# %s\n", describeProof(summary))
 	}
 	if summary.Status != search.Optimal && !math.IsInf(summary.Bound, 0) {
 		r.printf("# every plan takes at least %s\n", formatValue(summary.Bound))

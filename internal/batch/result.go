@@ -1,0 +1,97 @@
+package batch
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// format is the version of what a batch stores. It changes only with a migration.
+const format = 1
+
+// The statuses that a batch has beside those of a search.
+const (
+	// Invalid says that an outside planner gave a plan that the validator refuses.
+	Invalid = "invalid"
+	// Failed says that the task could not be read, or that the planner broke down.
+	Failed = "error"
+)
+
+// A Result is a line of the journal. Nil stands for what is not known.
+type Result struct {
+	Format      int    `json:"format"`
+	Config      string `json:"config"`
+	Domain      string `json:"domain"`
+	DomainFile  string `json:"domain_file"`
+	ProblemFile string `json:"problem_file"`
+	Findings
+	Steps *int `json:"steps"`
+
+	Seconds       float64 `json:"seconds"`
+	CPUSeconds    float64 `json:"cpu_seconds"`
+	ResidentBytes *int64  `json:"resident_bytes"`
+	ExitCode      *int    `json:"exit_code"`
+	Message       *string `json:"message"`
+	// PlanFile and LogFile are relative to the batch's folder.
+	PlanFile *string `json:"plan_file"`
+	LogFile  *string `json:"log_file"`
+
+	Settings Settings `json:"settings"`
+	Inputs   string   `json:"inputs"`
+	Version  string   `json:"fathom_version"`
+}
+
+// Findings are the fields that come as they are from "fathom solve --json".
+type Findings struct {
+	Status        string   `json:"status"`
+	Stop          *string  `json:"stop"`
+	Value         *float64 `json:"value"`
+	Bound         *float64 `json:"bound"`
+	Search        *string  `json:"search"`
+	Expanded      *int64   `json:"expanded"`
+	Generated     *int64   `json:"generated"`
+	Stored        *int64   `json:"stored"`
+	GroundSeconds *float64 `json:"ground_seconds"`
+}
+
+// A key identifies a run.
+type key struct{ config, domainFile, problemFile string }
+
+func (r Run) key() key     { return key{r.Config.Name, r.Task.DomainFile, r.Task.ProblemFile} }
+func (r *Result) key() key { return key{r.Config, r.DomainFile, r.ProblemFile} }
+
+// longestMessage keeps a planner's last words from swelling the journal.
+const longestMessage = 2000
+
+func (r *Result) explain(message string) {
+	if message = strings.TrimSpace(message); message != "" {
+		r.Message = new(strings.ToValidUTF8(message[:min(len(message), longestMessage)], "?"))
+	}
+}
+
+func (r *Result) fail(message string) {
+	r.Status = Failed
+	r.explain(message)
+}
+
+// file names a run's plan or log within the batch's folder. The digest keeps apart
+// runs whose names differ only in what a file name cannot hold.
+func (r Run) file(folder, extension string) string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %s", r.key(), r.Task.Inputs))
+	problem := strings.TrimSuffix(path.Base(r.Task.ProblemFile), ".pddl")
+	return fmt.Sprintf("%s/%s.%s.%s.%x.%s", folder, plain(r.Config.Name), plain(r.Task.Domain), plain(problem), digest[:6], extension)
+}
+
+const plainCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+
+// plain shortens a name to what any file system takes.
+func plain(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if strings.ContainsRune(plainCharacters, r) {
+			return r
+		}
+		return '_'
+	}, name)
+	return name[:min(len(name), 48)]
+}

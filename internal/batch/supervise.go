@@ -1,0 +1,72 @@
+package batch
+
+import (
+	"context"
+	"os/exec"
+	"time"
+
+	"github.com/fathom/fathom/internal/child"
+	"github.com/fathom/fathom/search"
+)
+
+// An ending says how a process ended, and what it took.
+type ending struct {
+	// code is -1 if a signal ended it, and how has either in words.
+	code int
+	how  string
+	// stop names the limit for which it was killed, if any.
+	stop      search.Stop
+	wall, cpu time.Duration
+	resident  int64
+}
+
+const (
+	memoryCheckInterval = 100 * time.Millisecond
+	// signalDelay covers the time between a scheduler's signal to a run and that to the batch.
+	signalDelay = 200 * time.Millisecond
+)
+
+// supervise runs a command, and kills it and all that it has started at either limit.
+// A memory limit of 0 is not enforced.
+func supervise(ctx context.Context, command *exec.Cmd, timeLimit time.Duration, memoryLimit int64) (ending, error) {
+	if ctx.Err() != nil {
+		return ending{}, ctx.Err()
+	}
+	began := time.Now()
+	process, err := child.Start(command)
+	if err != nil {
+		return ending{}, err
+	}
+	var e ending
+	var sampled child.Usage
+	deadline, checks := time.After(timeLimit), time.Tick(memoryCheckInterval)
+	for running := true; running; {
+		select {
+		case <-process.Ended:
+			running = false
+		case <-ctx.Done():
+			running = false
+		case <-deadline:
+			e.stop, running = search.OutOfTime, false
+			sampled = process.Sample(sampled)
+		case <-checks:
+			if memoryLimit > 0 {
+				if sampled = process.Sample(sampled); sampled.Resident > memoryLimit {
+					e.stop, running = search.OutOfMemory, false
+				}
+			}
+		}
+	}
+	e.wall = time.Since(began)
+	process.Kill()
+	used := process.Used(sampled)
+	e.code, e.how, e.cpu, e.resident = command.ProcessState.ExitCode(), command.ProcessState.String(), used.CPU, used.Resident
+	if e.stop == "" && (e.code < 0 || e.code > 128) {
+		// If the whole job is being cancelled, this is no result.
+		select {
+		case <-ctx.Done():
+		case <-time.After(signalDelay):
+		}
+	}
+	return e, ctx.Err()
+}

@@ -1,0 +1,58 @@
+package batch
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strconv"
+	"strings"
+)
+
+// table returns the results as CSV. New columns go at the end.
+func table(results []Result) []byte {
+	var text bytes.Buffer
+	out := csv.NewWriter(&text)
+	// A bytes.Buffer cannot fail.
+	_ = out.Write([]string{
+		"config", "domain", "domain_file", "problem_file", "status", "stop", "value", "bound", "steps",
+		"seconds", "cpu_seconds", "resident_bytes", "search", "expanded", "generated", "stored", "ground_seconds",
+		"exit_code", "message", "plan_file", "log_file", "format",
+	})
+	for _, r := range results {
+		_ = out.Write([]string{
+			textCell(&r.Config), textCell(&r.Domain), textCell(&r.DomainFile), textCell(&r.ProblemFile), textCell(&r.Status), textCell(r.Stop),
+			floatCell(r.Value), floatCell(r.Bound), wholeCell(r.Steps),
+			floatCell(&r.Seconds), floatCell(&r.CPUSeconds), wholeCell(r.ResidentBytes),
+			textCell(r.Search), wholeCell(r.Expanded), wholeCell(r.Generated), wholeCell(r.Stored), floatCell(r.GroundSeconds),
+			wholeCell(r.ExitCode), textCell(r.Message), textCell(r.PlanFile), textCell(r.LogFile), wholeCell(&r.Format),
+		})
+	}
+	out.Flush()
+	return text.Bytes()
+}
+
+// textCell keeps to one line, and puts an apostrophe before what a spreadsheet would
+// take for a formula.
+func textCell(text *string) string {
+	if text == nil {
+		return ""
+	}
+	line, _, _ := strings.Cut(*text, "\n")
+	if strings.IndexAny(strings.TrimLeft(line, " "), "=+-@\t\r") == 0 {
+		return "'" + line
+	}
+	return line
+}
+
+func floatCell(number *float64) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.FormatFloat(*number, 'f', -1, 64)
+}
+
+func wholeCell[N int | int64](number *N) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.FormatInt(int64(*number), 10)
+}

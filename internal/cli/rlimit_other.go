@@ -1,0 +1,12 @@
+//go:build !linux && !darwin
+
+package cli
+
+import (
+	"context"
+	"math"
+)
+
+func addressableMemory() int64 { return math.MaxInt64 }
+
+func watchProcessorTime(context.Context, int, func()) {}
