@@ -17,7 +17,7 @@ var (
 	outputComment = regexp.MustCompile(`(?m)// Output:(.*(?:\n[ \t]*//.*)*)`)
 	commentStart  = regexp.MustCompile(`(?m)^[ \t]*// ?`)
 	prompt        = regexp.MustCompile(`(?m)^\$ `)
-	runsFathom    = regexp.MustCompile(`(^|\| *)fathom\b`)
+	runsFathom    = regexp.MustCompile(`(^|[|;] *)fathom\b`)
 )
 
 // TestDocs runs each "$ fathom" line of the console blocks in the documentation

@@ -53,10 +53,14 @@ func underLimits[T any](ctx context.Context, r *run, stage string, work func() (
 	done := make(chan error, 1)
 	go func() {
 		done <- guard(func() (err error) {
-			if value, err = work(); err != nil {
+			switch value, err = work(); {
+			case errors.Is(err, errNoRoom):
+				return &stoppedError{search.OutOfMemory, stage}
+			case err != nil:
 				return badInput(err)
+			default:
+				return nil
 			}
-			return nil
 		})
 	}()
 	for checks := time.Tick(memoryCheckInterval); ; {
@@ -86,7 +90,7 @@ func openAndRead[T any](path string, read func(name string, r io.Reader) (T, err
 		if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
 			fmt.Fprintln(os.Stderr, "Paste the input, then press Ctrl-D (on Windows, Ctrl-Z and Enter).")
 		}
-		return read(inputName(path), os.Stdin)
+		return read(inputName(path), rationed(os.Stdin))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -94,7 +98,30 @@ func openAndRead[T any](path string, read func(name string, r io.Reader) (T, err
 		return none, source.Unreadable(path, err)
 	}
 	defer file.Close()
-	return read(path, file)
+	return read(path, rationed(file))
+}
+
+var errNoRoom = errors.New("the text does not fit the address space")
+
+// rationed ends an input early if the address space is limited. A parser allocates
+// many times the size of its text in one piece, and that would be fatal before
+// underLimits could notice.
+func rationed(file *os.File) io.Reader {
+	const bytesPerByte = 16
+	room := addressableMemory()
+	if room == math.MaxInt64 {
+		return file
+	}
+	return &ration{io.LimitedReader{R: file, N: max(room, minMemory) / bytesPerByte}}
+}
+
+type ration struct{ io.LimitedReader }
+
+func (r *ration) Read(buffer []byte) (int, error) {
+	if r.N == 0 {
+		return 0, errNoRoom
+	}
+	return r.LimitedReader.Read(buffer)
 }
 
 // A stoppedError says that a run ended before its search began.

@@ -1,8 +1,9 @@
 // Package engine holds every search algorithm, once, behind a seam that suits
 // both a user's Go values and packed states of a size known only at run time.
 //
-// The engine always minimises. Three things may rule a state out for good: an
-// admissible bound, a dominating state, or a duplicate reached no more cheaply.
+// The engine always minimises. A state is ruled out for good only by an admissible
+// bound, a dominating state, a duplicate reached no more cheaply, or the space's own
+// word that it is a dead end or that a move to it is needless.
 // Whatever else an algorithm leaves unfinished counts towards the bound that it
 // reports, and the status follows from that bound alone (see run.outcome).
 package engine

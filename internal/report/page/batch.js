@@ -28,7 +28,7 @@ function coverage() {
 function solvedAgainstTime() {
   const times = data.filter(isSolved).map((result) => result.seconds);
   if (!times.length) return note("No task was solved.");
-  const end = extent(data.map((result) => result.seconds))[1];
+  const end = extent([...times, ...data.map((result) => Math.min(result.seconds, result.settings.time_limit))])[1];
   const series = configs.map((name) => {
     const sorted = byConfig.get(name).filter(isSolved).map((result) => result.seconds).sort((a, b) => a - b);
     const points = sorted.map((x, i) => ({ x, y: i + 1 }));
@@ -56,8 +56,8 @@ function comparison() {
     chart({
       x: { ...axis, label: across }, y: { ...axis, label: up }, diagonal: true, height: 340,
       series: [
-        { name: "Solved by both", points: both.map(point), scattered: true },
-        { name: "Solved by one; the other is at the edge", points: pairs.filter((pair) => !pair.every(isSolved)).map(point), scattered: true },
+        { name: "Solved by both", points: both.map(point), scattered: true, style: "--colour: var(--ink)" },
+        { name: "Solved by one; the other is at the edge", points: pairs.filter((pair) => !pair.every(isSolved)).map(point), scattered: true, style: "--colour: var(--bad)" },
       ],
     }),
     note(`Of ${both.length} solved by both, ${across} is lower on ${lower(0)} and ${up} on ${lower(1)}.`));

@@ -49,11 +49,11 @@ function chart({ x, y, series, width = 520, height = 300, diagonal = false }) {
     svg("text", { x: (left + right) / 2, y: height - 6, "text-anchor": "middle" }, x.label),
     svg("text", { transform: `translate(11 ${(top + bottom) / 2}) rotate(-90)`, "text-anchor": "middle" }, y.label),
     diagonal ? svg("line", { class: "guide", x1: left, y1: bottom, x2: right, y2: top }) : null,
-    series.map(({ points, dots, scattered }, index) => {
+    series.map(({ points, dots, scattered, style }, index) => {
       const stairs = points.map((p, i) => (i ? `H${across(p.x)}V${up(p.y)}` : `M${across(p.x)} ${up(p.y)}`)).join("");
-      return svg("g", { class: "series", style: colour(index) },
+      return svg("g", { class: "series", style: style ?? colour(index) },
         scattered ? null : svg("path", { class: "line", d: stairs }),
         (dots || scattered ? points : []).map((p) => svg("circle", { class: "dot", cx: across(p.x), cy: up(p.y), r: 3.5 }, svg("title", {}, p.tip))));
     }));
-  return html("figure", {}, picture, html("figcaption", {}, series.map(({ name }, index) => html("span", { style: colour(index) }, name))));
+  return html("figure", {}, picture, html("figcaption", {}, series.map(({ name, style }, index) => html("span", { style: style ?? colour(index) }, name))));
 }
