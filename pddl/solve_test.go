@@ -2,6 +2,7 @@ package pddl_test
 
 import (
 	"context"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -90,6 +91,46 @@ func TestALimitDuringGroundingIsAResult(t *testing.T) {
 		cancel()
 		if err != nil || got.Status != search.Unknown || got.Stop != want || got.Bound > 5 {
 			t.Errorf("got %+v, %v; want the stop %q", got, err, want)
+		}
+	}
+}
+
+func TestChangesLeaveOutWhatStaysTheSame(t *testing.T) {
+	read := readTask(t, `(:predicates (kept) (back) (absent) (gone) (fresh ?o)) (:functions (same) (unset ?o))
+		(:action act :parameters (?o) :effect (and (kept) (not (back)) (back) (not (absent)) (not (gone)) (not (gone)) (fresh ?o) (fresh ?o)
+			(increase (same) 0) (assign (unset ?o) (/ 1 3))))`,
+		"(:objects a b) (:init (kept) (back) (gone) (= (same) 2)) (:goal (fresh b))")
+	var got []pddl.Change
+	for _, change := range solve(t, read, pddl.Options{}).Changes() {
+		got = append(got, change)
+	}
+	want := []pddl.Change{{Deleted: []string{"(gone)"}, Added: []string{"(fresh b)"}, Updated: []pddl.Update{{Fluent: "(unset b)", To: "1/3"}}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLeavingPlansEndsTheSearch(t *testing.T) {
+	// Ever better plans exist, and their states never repeat.
+	read := readTask(t, "(:functions (x)) (:action earn :precondition (>= (x) 0) :effect (increase (x) 1))", "(:init (= (x) 0)) (:goal (> (x) 0)) (:metric maximize (x))")
+	for _, leave := range []func(){func() {}, func() { panic("the caller's own") }} {
+		var seen int
+		func() {
+			defer func() {
+				if cause := recover(); cause != nil && cause != "the caller's own" {
+					t.Errorf("the panic became %v", cause)
+				}
+			}()
+			for result, err := range pddl.Plans(t.Context(), read, pddl.Options{Threads: 2}) {
+				if seen++; err != nil || result.Status != search.Feasible {
+					t.Errorf("got %+v, %v", result, err)
+				}
+				leave()
+				break
+			}
+		}()
+		if seen != 1 {
+			t.Errorf("saw %d plans", seen)
 		}
 	}
 }

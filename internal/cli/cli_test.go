@@ -21,11 +21,33 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"fathom": func() { os.Exit(Main(os.Args)) }, "simulator": simulate})
 }
 
-func TestScripts(t *testing.T) {
-	examples, err := filepath.Abs(filepath.Join(projectRoot, "examples"))
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func example(t *testing.T, name string) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join(projectRoot, "examples", name))
+	must(t, err)
+	return path
+}
+
+// fathom returns all that a command line prints, which must end with the code.
+func fathom(t *testing.T, code int, args ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), "fathom", args...)
+	out, err := command.CombinedOutput()
+	if command.ProcessState.ExitCode() != code {
+		t.Fatalf("fathom %q: got %v, want exit code %d:\n%s", args, err, code, out)
+	}
+	return string(out)
+}
+
+func TestScripts(t *testing.T) {
+	examples := example(t, ".")
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
@@ -85,6 +107,13 @@ func TestProgressFitsOneLineAndClearsIt(t *testing.T) {
 	p.draw("too long")
 	p.clear()
 	if got := terminal.String(); got != "\rtoo\r   \r" {
+		t.Errorf("drew %q", got)
+	}
+}
+
+func TestTheBarOfABatch(t *testing.T) {
+	b := bar{total: 8, done: tally{"optimal": 2, "unknown": 1, "error": 1}, began: time.Now().Add(-time.Hour), doneBefore: 2}
+	if got := b.line(); !strings.HasPrefix(got, "[##########          ] 4/8, 2 solved, 1 failed, about 2h0m") {
 		t.Errorf("drew %q", got)
 	}
 }
