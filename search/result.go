@@ -21,7 +21,8 @@ type Summary struct {
 	// bound is proved. It equals Value exactly when the status is a proof.
 	Bound float64
 
-	// Algorithm is the one that ran.
+	// Algorithm is the one that ran. Where none was asked for, a later release may choose
+	// another, and package pddl has searches of its own that no option can name.
 	Algorithm Algorithm
 	// Expanded counts the states whose moves were tried, Generated the states
 	// that those moves led to, and Stored the most states held at one time.

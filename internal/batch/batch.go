@@ -20,7 +20,7 @@ type Task struct {
 	DomainFile, ProblemFile string
 	// DomainPath and ProblemPath are absolute.
 	DomainPath, ProblemPath string
-	// Inputs is a digest of the two files.
+	// Inputs is a digest of the two files, or empty if one cannot be read.
 	Inputs string
 }
 
@@ -47,20 +47,9 @@ type Run struct {
 	Config Config
 }
 
-// Runs returns every configuration for each task in turn, so that those compared meet the same load.
-func Runs(tasks []Task, configs []Config) []Run {
-	runs := make([]Run, 0, len(tasks)*len(configs))
-	for _, task := range tasks {
-		for _, config := range configs {
-			runs = append(runs, Run{task, config})
-		}
-	}
-	return runs
-}
-
 // RunHere carries out the runs that the store lacks, so many at a time.
-func RunHere(ctx context.Context, store *Store, runner Runner, runs []Run, jobs int) error {
-	pending, err := store.pending(runs)
+func RunHere(ctx context.Context, store *Store, runner Runner, jobs int) error {
+	pending, err := store.pending()
 	if err != nil {
 		return err
 	}

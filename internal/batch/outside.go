@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,6 +48,11 @@ func PrepareCommand(words []string) ([]string, error) {
 		if slices.Contains([]string{">", ">>", "2>", "2>&1", "<", "|", "&&", ";"}, word) {
 			return nil, fmt.Errorf("no shell runs the command, so %s means nothing; write sh -c '...'", source.Quote(word))
 		}
+		for _, mark := range regexp.MustCompile(`\$?\{[a-z_-]+\}`).FindAllString(word, -1) {
+			if mark[0] != '$' && !slices.Contains([]string{domainMark, problemMark, planMark}, mark) {
+				return nil, fmt.Errorf("there is no placeholder %s, only %s, %s and %s", mark, domainMark, problemMark, planMark)
+			}
+		}
 		// A bare word, such as "lama", is more likely an option's value than the file of that name.
 		if strings.ContainsAny(word, `./\`) && exists(word) {
 			absolute, err := filepath.Abs(word)
@@ -64,7 +70,10 @@ func mentions(words []string, mark string) bool {
 }
 
 func (a *attempt) runOutside(ctx context.Context) error {
-	scratch, err := os.MkdirTemp("", "fathom-")
+	scratch, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		scratch, err = os.MkdirTemp(scratch, "fathom-")
+	}
 	if err != nil {
 		return err
 	}
@@ -74,28 +83,28 @@ func (a *attempt) runOutside(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log, err := os.Create(logPath)
+	output, err := os.Create(logPath)
 	if err != nil {
 		return err
 	}
-	defer log.Close()
+	defer output.Close()
 
 	var ended ending
 	words, err := a.fillIn(scratch)
 	if err == nil {
 		planner := exec.Command(words[0], words[1:]...) //nolint:noctx // supervise ends it
-		planner.Dir, planner.Stdout, planner.Stderr = scratch, log, log
+		planner.Dir, planner.Stdout, planner.Stderr = scratch, output, output
 		ended, err = supervise(ctx, planner, a.time, a.Memory)
 	}
 	if err != nil {
 		a.result.fail("cannot start the planner: " + err.Error())
 		return nil
 	}
-	a.result.measure(ended)
-	a.result.judgeWithoutPlan(ended)
+	a.measure(ended)
+	a.result.judgeWithoutPlan(ended, lastWords(output))
 	for _, plan := range plansIn(scratch) {
-		// A planner that was killed may have left half of its last plan.
-		if done, err := a.validate(ctx, plan, ended.stop != ""); done || err != nil {
+		// A planner that was killed may have left half a plan, and one that gave up an excuse.
+		if done, err := a.validate(ctx, plan, ended.code != 0 && a.result.Status != Failed); done || err != nil {
 			return err
 		}
 	}
@@ -107,13 +116,10 @@ func (a *attempt) runOutside(ctx context.Context) error {
 func (a *attempt) fillIn(scratch string) (words []string, err error) {
 	paths := map[string]string{domainMark: a.Task.DomainPath, problemMark: a.Task.ProblemPath, planMark: filepath.Join(scratch, planName)}
 	longer := slices.DeleteFunc(slices.Clone(a.Config.Command), func(word string) bool { return paths[word] != "" })
-	replacements := []string{planMark, paths[planMark]}
-	for _, mark := range []string{domainMark, problemMark} {
-		path := paths[mark]
-		if mentions(longer, mark) && strings.Trim(path, plainCharacters+"./") != "" {
-			text, err := os.ReadFile(path)
-			path = filepath.Join(scratch, strings.Trim(mark, "{}")+".pddl")
-			if err = cmp.Or(err, os.WriteFile(path, text, 0o666)); err != nil {
+	var replacements []string
+	for mark, path := range paths {
+		if mentions(longer, mark) && !isPlain(path) {
+			if path, err = standIn(mark, path, scratch); err != nil {
 				return nil, err
 			}
 		}
@@ -126,24 +132,54 @@ func (a *attempt) fillIn(scratch string) (words []string, err error) {
 	return words, nil
 }
 
+func isPlain(path string) bool { return strings.Trim(path, plainCharacters+"./") == "" }
+
+// standIn returns a plain name for a file, within the working folder.
+func standIn(mark, path, scratch string) (string, error) {
+	name := planName
+	if mark != planMark {
+		name = strings.Trim(mark, "{}") + ".pddl"
+		text, err := os.ReadFile(path)
+		if err = cmp.Or(err, os.WriteFile(filepath.Join(scratch, name), text, 0o666)); err != nil {
+			return "", err
+		}
+	}
+	if isPlain(scratch) { // this still holds if the script changes its folder
+		return filepath.Join(scratch, name), nil
+	}
+	return name, nil
+}
+
+// lastWords returns the last line of a log.
+func lastWords(output *os.File) string {
+	tail := make([]byte, 300)
+	info, err := output.Stat()
+	if err != nil {
+		return ""
+	}
+	length, _ := output.ReadAt(tail, max(info.Size()-int64(len(tail)), 0)) // a short log ends early
+	text := strings.TrimSpace(string(tail[:length]))
+	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+}
+
 // judgeWithoutPlan reads Fast Downward's exit codes. A claim that no plan exists cannot
 // be checked, and so stays a claim.
-func (r *Result) judgeWithoutPlan(ended ending) {
-	const outOfMemoryEarly, outOfTimeEarly, unsolvableEarly = 20, 21, 10
+func (r *Result) judgeWithoutPlan(ended ending, lastWords string) {
+	const outOfMemoryEarly, outOfTimeEarly, outOfBoth, unsolvableEarly = 20, 21, 24, 10
 	r.Status = string(search.Unknown)
 	switch code := ended.code; {
 	case ended.stop != "":
 		r.Stop = new(string(ended.stop))
 	case code == exit.OutOfMemory || code == outOfMemoryEarly:
 		r.Stop = new(string(search.OutOfMemory))
-	case code == exit.OutOfTime || code == outOfTimeEarly:
+	case code == exit.OutOfTime || code == outOfTimeEarly || code == outOfBoth:
 		r.Stop = new(string(search.OutOfTime))
 	case code == exit.Unsolvable || code == unsolvableEarly:
 		r.explain("the planner claims that there is no plan")
 	case isOrderly(code):
 		r.explain("the planner wrote no plan")
 	default:
-		r.fail("the planner ended with " + ended.how)
+		r.fail(strings.TrimSuffix("the planner ended with "+ended.how+": "+lastWords, ": "))
 	}
 }
 
@@ -161,7 +197,7 @@ func plansIn(scratch string) (plans []string) {
 }
 
 // validate enters the verdict on a plan file, unless that holds no plan after all.
-func (a *attempt) validate(ctx context.Context, path string, mayBeCut bool) (done bool, err error) {
+func (a *attempt) validate(ctx context.Context, path string, mayBeNone bool) (done bool, err error) {
 	var plan *source.File
 	if err = whyUnreadable(path); err == nil {
 		plan, err = readFile(path, maxPlanMiB)
@@ -182,8 +218,11 @@ func (a *attempt) validate(ctx context.Context, path string, mayBeCut bool) (don
 	isRefused := replied.code == exit.Invalid || replied.code == exit.BadInput && messages != replied.messages
 	switch {
 	case replied.code == 0 && json.Unmarshal(replied.answer, &verdict) == nil:
-		a.result.Status, a.result.Value, a.result.Steps, a.result.Message = string(search.Feasible), verdict.Value, verdict.Steps, nil
-	case isRefused && (mayBeCut || isBlank(plan)):
+		if a.result.Status != Failed { // a crash is still worth telling
+			a.result.Message = nil
+		}
+		a.result.Status, a.result.Value, a.result.Steps = string(search.Feasible), verdict.Value, verdict.Steps
+	case isRefused && (mayBeNone || isBlank(plan)):
 		return false, nil
 	case isRefused:
 		a.result.Status = Invalid

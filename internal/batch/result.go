@@ -36,10 +36,13 @@ type Result struct {
 	// PlanFile and LogFile are relative to the batch's folder.
 	PlanFile *string `json:"plan_file"`
 	LogFile  *string `json:"log_file"`
+	// TimeLimit and MemoryLimit are those that held, given or not.
+	TimeLimit   float64 `json:"time_limit"`
+	MemoryLimit int64   `json:"memory_limit"`
+	Version     string  `json:"fathom_version"`
 
 	Settings Settings `json:"settings"`
 	Inputs   string   `json:"inputs"`
-	Version  string   `json:"fathom_version"`
 }
 
 // Findings are the fields that come as they are from "fathom solve --json".
@@ -55,11 +58,18 @@ type Findings struct {
 	GroundSeconds *float64 `json:"ground_seconds"`
 }
 
-// A key identifies a run.
-type key struct{ config, domainFile, problemFile string }
+// A taskKey identifies a task, and a key a run.
+type (
+	taskKey struct{ domainFile, problemFile string }
+	key     struct {
+		config string
+		taskKey
+	}
+)
 
-func (r Run) key() key     { return key{r.Config.Name, r.Task.DomainFile, r.Task.ProblemFile} }
-func (r *Result) key() key { return key{r.Config, r.DomainFile, r.ProblemFile} }
+func (t Task) key() taskKey { return taskKey{t.DomainFile, t.ProblemFile} }
+func (r Run) key() key      { return key{r.Config.Name, r.Task.key()} }
+func (r *Result) key() key  { return key{r.Config, taskKey{r.DomainFile, r.ProblemFile}} }
 
 // longestMessage keeps a planner's last words from swelling the journal.
 const longestMessage = 2000

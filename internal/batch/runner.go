@@ -36,26 +36,36 @@ type attempt struct {
 	dir    string
 	time   time.Duration
 	result Result
+	// wasPaused says that this process was suspended, and so did not keep the time.
+	wasPaused bool
 }
 
 // run returns an error only if it was interrupted or could not write to dir. Whatever
 // else goes wrong is the result.
 func (r Runner) run(ctx context.Context, run Run, dir string) (Result, error) {
 	r.Memory = cmp.Or(run.Config.MemoryLimit, r.Memory)
-	a := &attempt{Runner: r, Run: run, dir: dir, time: time.Duration(run.Config.TimeLimit * float64(time.Second)), result: Result{
-		Format: format, Config: run.Config.Name, Domain: run.Task.Domain, DomainFile: run.Task.DomainFile, ProblemFile: run.Task.ProblemFile,
-		Settings: run.Config.Settings, Inputs: run.Task.Inputs, Version: r.Version,
-	}}
-	var err error
-	switch unreadable := cmp.Or(whyUnreadable(run.Task.DomainPath), whyUnreadable(run.Task.ProblemPath)); {
-	case unreadable != nil:
-		a.result.fail(unreadable.Error())
-	case run.Config.Command != nil:
-		err = a.runOutside(ctx)
-	default:
-		err = a.solve(ctx)
+	const mostAttempts = 3 // an overloaded machine looks like a pause too
+	for attempts := 1; ; attempts++ {
+		run.Task.Inputs = digests{}.of(run.Task) // it may have waited for hours
+		a := &attempt{Runner: r, Run: run, dir: dir, time: time.Duration(run.Config.TimeLimit * float64(time.Second)), result: Result{
+			Format: format, Config: run.Config.Name, Domain: run.Task.Domain, DomainFile: run.Task.DomainFile, ProblemFile: run.Task.ProblemFile,
+			TimeLimit: run.Config.TimeLimit, MemoryLimit: r.Memory, Version: r.Version, Settings: run.Config.Settings, Inputs: run.Task.Inputs,
+		}}
+		if err := cmp.Or(a.carryOut(ctx), ctx.Err()); err != nil || !a.wasPaused || attempts == mostAttempts {
+			return a.result, err
+		}
 	}
-	return a.result, cmp.Or(ctx.Err(), err)
+}
+
+func (a *attempt) carryOut(ctx context.Context) error {
+	if err := cmp.Or(whyUnreadable(a.Task.DomainPath), whyUnreadable(a.Task.ProblemPath)); err != nil {
+		a.result.fail(err.Error())
+		return nil
+	}
+	if a.Config.Command != nil {
+		return a.runOutside(ctx)
+	}
+	return a.solve(ctx)
 }
 
 // A reply is what a command of fathom's own has printed.
@@ -96,7 +106,7 @@ func (a *attempt) solve(ctx context.Context) error {
 	if err != nil {
 		return err // without fathom itself, no other run would fare better
 	}
-	a.result.measure(replied.ending)
+	a.measure(replied.ending)
 	var solved struct {
 		Findings
 		Plan []string `json:"plan"`
@@ -124,7 +134,9 @@ func isOrderly(code int) bool {
 	return slices.Contains([]int{0, exit.Unsolvable, exit.Incomplete, exit.OutOfMemory, exit.OutOfTime}, code)
 }
 
-func (r *Result) measure(ended ending) {
+func (a *attempt) measure(ended ending) {
+	a.wasPaused = ended.wasPaused
+	r := &a.result
 	r.Seconds, r.CPUSeconds = ended.wall.Round(time.Microsecond).Seconds(), ended.cpu.Seconds()
 	if ended.resident > 0 {
 		r.ResidentBytes = &ended.resident

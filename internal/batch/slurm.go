@@ -26,14 +26,17 @@ type Slurm struct {
 
 // Run submits the runs that the store lacks as job arrays, and waits for them. If ctx
 // ends, the jobs go on, and a later call collects them.
-func (s Slurm) Run(ctx context.Context, store *Store, fathom string, runs []Run) error {
-	pending, err := store.pending(runs)
+func (s Slurm) Run(ctx context.Context, store *Store, fathom string) error {
+	pending, err := store.pending()
 	if err != nil || len(pending) == 0 {
 		return err
 	}
 	cluster, err := readCluster(ctx)
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(s.Options, func(option string) bool { return strings.HasPrefix(option, "--mem-per-") }) {
+		cluster.countsMemory = false // sbatch would refuse to be asked in both ways
 	}
 	// The configurations of one batch share their limits.
 	limits := pending[0].Config.Settings
@@ -57,7 +60,7 @@ func (s Slurm) Run(ctx context.Context, store *Store, fathom string, runs []Run)
 	if err := s.Collect(ctx, store); err != nil {
 		return err
 	}
-	if missing := store.missing(pending); missing > 0 {
+	if missing := len(slices.DeleteFunc(pending, func(run Run) bool { return store.done[run.key()] })); missing > 0 {
 		return fmt.Errorf("the jobs have ended, and %d runs have no result; %s may say why. The same command submits them again", missing, sub.path(jobLog))
 	}
 	return nil
@@ -92,23 +95,33 @@ func literalPattern(path string) string {
 
 // Collect waits for the jobs that were submitted for the store, and takes in their results.
 func (s Slurm) Collect(ctx context.Context, store *Store) error {
-	const patience = 5 // a busy controller fails to answer now and then
 	submissions, err := store.submissions()
-	if err != nil || len(submissions) == 0 {
+	if err != nil {
 		return err
 	}
+	active := slices.DeleteFunc(slices.Clone(submissions), submission.hasEnded)
+	if err := s.await(ctx, store, active); err != nil {
+		return err
+	}
+	for _, sub := range submissions {
+		err = cmp.Or(err, sub.retire(store))
+	}
+	return err
+}
+
+// await takes in results as they come, until no job is left in the queue.
+func (s Slurm) await(ctx context.Context, store *Store, submissions []submission) error {
+	const patience = 5 // a busy controller fails to answer now and then
 	sizes, failures := map[string]int64{}, 0
-	for began := time.Now(); ; {
-		// In this order, so that no result of a job that has ended is missed.
-		queued, queueErr := readQueue(ctx, submissions)
+	for began := time.Now(); len(submissions) > 0; {
 		for _, sub := range submissions {
 			if err := sub.gather(store, sizes); err != nil {
 				return err
 			}
 		}
-		switch {
+		switch queued, queueErr := readQueue(ctx, submissions); {
 		case queueErr == nil && queued == "" || errors.Is(queueErr, exec.ErrNotFound): // the folder has left the cluster
-			return store.tidy(submissions)
+			return nil
 		case queueErr == nil:
 			failures = 0
 			s.OnQueue(queued)
@@ -123,6 +136,7 @@ func (s Slurm) Collect(ctx context.Context, store *Store) error {
 		case <-time.After(min(max(time.Since(began)/10, time.Second), 30*time.Second)):
 		}
 	}
+	return nil
 }
 
 // A LeftRunningError says that the wait for jobs was interrupted, and they were not.

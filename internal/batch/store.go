@@ -31,24 +31,25 @@ const (
 
 // A Store is the folder of a batch, held by one process at a time.
 type Store struct {
-	dir  string
-	lock *flock.Flock
-	// places gives the order of the suite to the results of its tasks, under any configuration.
-	places map[key]int
+	dir     string
+	lock    *flock.Flock
+	tasks   []Task
+	configs []Config
+	// places has the index of each task.
+	places map[taskKey]int
 
 	mutex     sync.Mutex
 	entries   []entry
-	inputs    map[key]string // of each run that has a result
+	done      map[key]bool
 	nextTable time.Time
 	onResult  func(Result)
 }
 
-// Open opens or makes the folder for some runs. It refuses one that has used the name
-// of a configuration for other settings.
-func Open(dir string, runs []Run) (s *Store, err error) {
-	s = &Store{places: map[key]int{}, inputs: map[key]string{}, onResult: func(Result) {}}
-	for i, run := range slices.Backward(runs) {
-		s.places[key{"", run.Task.DomainFile, run.Task.ProblemFile}] = i
+// Open opens or makes the folder for some tasks and configurations.
+func Open(dir string, tasks []Task, configs []Config) (s *Store, err error) {
+	s = &Store{tasks: tasks, configs: configs, places: map[taskKey]int{}, done: map[key]bool{}, onResult: func(Result) {}}
+	for i, task := range tasks {
+		s.places[task.key()] = i
 	}
 	if s.dir, err = filepath.Abs(dir); err == nil {
 		err = os.MkdirAll(s.dir, 0o777)
@@ -61,7 +62,7 @@ func Open(dir string, runs []Run) (s *Store, err error) {
 	if locked, err := s.lock.TryLock(); !locked && err == nil {
 		return nil, fmt.Errorf("%s: another fathom batch is at work in this folder", source.Printable(dir))
 	}
-	if err := s.load(runs); err != nil {
+	if err := s.load(); err != nil {
 		return nil, errors.Join(err, s.lock.Close())
 	}
 	return s, nil
@@ -69,7 +70,7 @@ func Open(dir string, runs []Run) (s *Store, err error) {
 
 func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *Store) load(runs []Run) error {
+func (s *Store) load() error {
 	if exists(s.path(TableFile)) && !exists(s.path(JournalFile)) {
 		return fmt.Errorf("%s: this file would be lost, since there is no %s beside it; move it, or choose another folder", source.Printable(s.path(TableFile)), JournalFile)
 	}
@@ -77,22 +78,13 @@ func (s *Store) load(runs []Run) error {
 	if err != nil {
 		return err
 	}
-	wanted := map[string]Settings{}
-	for _, run := range runs {
-		wanted[run.Config.Name] = run.Config.Settings
-	}
-	submitted, err := s.submittedRuns()
-	if err != nil {
-		return err
-	}
-	for _, run := range submitted {
-		err = cmp.Or(err, checkSettings(run.Config, wanted))
-	}
 	for _, e := range entries {
-		err = cmp.Or(err, checkSettings(Config{e.Config, e.Settings}, wanted))
 		s.enter(e)
 	}
-	return cmp.Or(err, appendJournal(s.path(JournalFile)))
+	if err := appendJournal(s.path(JournalFile)); err != nil {
+		return err
+	}
+	return s.review()
 }
 
 func exists(path string) bool {
@@ -103,33 +95,62 @@ func exists(path string) bool {
 // ErrSettings marks a configuration whose name the folder knows with other settings.
 var ErrSettings = errors.New("give it another name, or choose another folder")
 
-func checkSettings(stored Config, wanted map[string]Settings) error {
-	now, isWanted := wanted[stored.Name]
-	if !isWanted || reflect.DeepEqual(now, stored.Settings) {
+// review refuses a configuration whose name has results with other settings, and sets aside
+// the results for files that have changed. A file that cannot be read may be away for a moment.
+func (s *Store) review() error {
+	for _, e := range s.entries {
+		for _, config := range s.configs {
+			if config.Name == e.Config && !reflect.DeepEqual(config.Settings, e.Settings) {
+				was, _ := json.Marshal(e.Settings) // plain strings and finite numbers cannot fail
+				is, _ := json.Marshal(config.Settings)
+				return fmt.Errorf("the configuration %s has run here with %s, and now has %s; %w", source.Quote(e.Config), was, is, ErrSettings)
+			}
+		}
+	}
+	return s.setAside(func(r *Result, task Task) bool { return task.Inputs != "" && task.Inputs != r.Inputs })
+}
+
+// RetryErrors sets aside the runs that have ended in an error, so that they are due again.
+func (s *Store) RetryErrors() error {
+	return s.setAside(func(r *Result, _ Task) bool { return r.Status == Failed && s.isWanted(r) })
+}
+
+func (s *Store) setAside(isOutdated func(*Result, Task) bool) error {
+	var outdated, current []entry
+	for _, e := range s.entries {
+		if place := s.place(&e.Result); place < len(s.tasks) && isOutdated(&e.Result, s.tasks[place]) {
+			outdated = append(outdated, e)
+			delete(s.done, e.key())
+		} else {
+			current = append(current, e)
+		}
+	}
+	if s.entries = current; outdated == nil {
 		return nil
 	}
-	was, _ := json.Marshal(stored.Settings) // plain strings and finite numbers cannot fail
-	is, _ := json.Marshal(now)
-	return fmt.Errorf("the configuration %s has run here with %s, and now has %s; %w", source.Quote(stored.Name), was, is, ErrSettings)
+	if err := appendJournal(s.path(outdatedFile), outdated...); err != nil {
+		return err
+	}
+	return rewriteJournal(s.path(JournalFile), current)
 }
 
 // enter keeps the first result of each run.
 func (s *Store) enter(e entry) (isNew bool) {
-	if _, known := s.inputs[e.key()]; known {
+	if s.done[e.key()] {
 		return false
 	}
-	s.entries, s.inputs[e.key()] = append(s.entries, e), e.Inputs
+	s.entries, s.done[e.key()] = append(s.entries, e), true
 	return true
 }
 
+func (s *Store) isWanted(r *Result) bool {
+	return s.place(r) < len(s.tasks) && slices.ContainsFunc(s.configs, func(config Config) bool { return config.Name == r.Config })
+}
+
 // Watch tells onResult of the results that the runs have, and then of each new one. Calls never overlap.
-func (s *Store) Watch(runs []Run, onResult func(Result)) {
-	wanted := map[key]string{}
-	for _, run := range runs {
-		wanted[run.key()] = run.Task.Inputs
-	}
+func (s *Store) Watch(onResult func(Result)) {
 	s.onResult = func(result Result) {
-		if inputs, isWanted := wanted[result.key()]; isWanted && inputs == result.Inputs {
+		if s.isWanted(&result) {
 			onResult(result)
 		}
 	}
@@ -138,30 +159,20 @@ func (s *Store) Watch(runs []Run, onResult func(Result)) {
 	}
 }
 
-// pending returns the runs without a result, after setting aside the results for files that have changed.
-func (s *Store) pending(runs []Run) (pending []Run, err error) {
-	changed := map[key]bool{}
-	for _, run := range runs {
-		if inputs, done := s.inputs[run.key()]; !done || inputs != run.Task.Inputs {
-			pending, changed[run.key()] = append(pending, run), done
-			delete(s.inputs, run.key())
-		}
-	}
-	var outdated, current []entry
-	for _, e := range s.entries {
-		if changed[e.key()] {
-			outdated = append(outdated, e)
-		} else {
-			current = append(current, e)
-		}
-	}
-	if s.entries = current; outdated == nil {
-		return pending, nil
-	}
-	if err := appendJournal(s.path(outdatedFile), outdated...); err != nil {
+// pending returns the runs without a result: every configuration for each task in turn, so
+// that those compared meet the same load.
+func (s *Store) pending() (runs []Run, err error) {
+	if err := s.review(); err != nil { // jobs of an earlier call may have brought results
 		return nil, err
 	}
-	return pending, rewriteJournal(s.path(JournalFile), current)
+	for _, task := range s.tasks {
+		for _, config := range s.configs {
+			if run := (Run{task, config}); !s.done[run.key()] {
+				runs = append(runs, run)
+			}
+		}
+	}
+	return runs, nil
 }
 
 func (s *Store) add(result Result) error {
@@ -194,17 +205,15 @@ func (s *Store) merge(entries ...entry) error {
 
 // Results returns those of the suite's tasks, under every configuration that the folder has.
 func (s *Store) Results() []Result {
-	return slices.DeleteFunc(s.sorted(), func(r Result) bool { return s.place(&r) == elsewhere })
+	return slices.DeleteFunc(s.sorted(), func(r Result) bool { return s.place(&r) == len(s.tasks) })
 }
 
-// elsewhere is the place of a task that is not in the suite.
-const elsewhere = 1<<31 - 1
-
+// place puts a task that is not in the suite after all that are.
 func (s *Store) place(r *Result) int {
-	if place, inSuite := s.places[key{"", r.DomainFile, r.ProblemFile}]; inSuite {
+	if place, inSuite := s.places[r.key().taskKey]; inSuite {
 		return place
 	}
-	return elsewhere
+	return len(s.tasks)
 }
 
 // sorted returns all results in an order that does not depend on which run ended first.
@@ -212,6 +221,9 @@ func (s *Store) sorted() []Result {
 	results := make([]Result, len(s.entries))
 	for i, e := range s.entries {
 		results[i] = e.Result
+		if place := s.place(&e.Result); place < len(s.tasks) { // the suite may have been grouped anew
+			results[i].Domain = s.tasks[place].Domain
+		}
 	}
 	slices.SortFunc(results, func(a, b Result) int {
 		return cmp.Or(cmp.Compare(s.place(&a), s.place(&b)), cmp.Compare(a.ProblemFile, b.ProblemFile), cmp.Compare(a.DomainFile, b.DomainFile), cmp.Compare(a.Config, b.Config))

@@ -20,7 +20,7 @@ func readText(t *testing.T, path ...string) string {
 }
 
 // format1 returns a journal as the first release wrote it, and the runs that it is of.
-func format1(t *testing.T) (journal string, runs []Run) {
+func format1(t *testing.T) (journal string, tasks []Task, configs []Config) {
 	t.Helper()
 	journal = readText(t, "testdata", "format1", JournalFile)
 	entries, err := parseJournal(&source.File{Text: journal})
@@ -28,19 +28,24 @@ func format1(t *testing.T) (journal string, runs []Run) {
 		t.Fatal(err)
 	}
 	for _, e := range entries {
-		runs = append(runs, Run{Task{DomainFile: e.DomainFile, ProblemFile: e.ProblemFile, Inputs: e.Inputs}, Config{e.Config, e.Settings}})
+		if e.Config == entries[0].Config {
+			tasks = append(tasks, Task{Domain: e.Domain, DomainFile: e.DomainFile, ProblemFile: e.ProblemFile, Inputs: e.Inputs})
+		}
+		if e.ProblemFile == entries[0].ProblemFile {
+			configs = append(configs, Config{e.Config, e.Settings})
+		}
 	}
-	return journal, runs
+	return journal, tasks, configs
 }
 
 // resume opens a folder, and returns the runs that it lacks.
-func resume(t *testing.T, dir string, runs []Run) []Run {
+func resume(t *testing.T, dir string, tasks []Task, configs []Config) []Run {
 	t.Helper()
-	store, err := Open(dir, runs)
+	store, err := Open(dir, tasks, configs)
 	if err != nil {
 		t.Fatal(err)
 	}
-	pending, err := store.pending(runs)
+	pending, err := store.pending()
 	if err := errors.Join(err, store.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -48,10 +53,10 @@ func resume(t *testing.T, dir string, runs []Run) []Run {
 }
 
 func TestFormat1OpensWhole(t *testing.T) {
-	journal, runs := format1(t)
+	journal, tasks, configs := format1(t)
 	dir := writeFiles(t, JournalFile, journal)
-	if pending := resume(t, dir, runs); len(runs) != 4 || len(pending) > 0 || readText(t, dir, JournalFile) != journal {
-		t.Errorf("of %d runs, these are lost: %v", len(runs), pending)
+	if pending := resume(t, dir, tasks, configs); len(tasks)*len(configs) != 4 || len(pending) > 0 || readText(t, dir, JournalFile) != journal {
+		t.Errorf("of %d runs, these are lost: %v", len(tasks)*len(configs), pending)
 	}
 	got := strings.Split(readText(t, dir, TableFile), "\n")
 	for i, want := range strings.Split(readText(t, "testdata", "format1", TableFile), "\n") {
@@ -62,27 +67,29 @@ func TestFormat1OpensWhole(t *testing.T) {
 }
 
 func TestAJournalCutAnywhereKeepsItsWholeResults(t *testing.T) {
-	journal, runs := format1(t)
+	journal, tasks, configs := format1(t)
 	for _, length := range []int{0, 1, 100, strings.Index(journal, "\n") - 1, strings.Index(journal, "\n"), strings.Index(journal, "\n") + 1, len(journal) - 30} {
 		dir := writeFiles(t, JournalFile, journal[:length])
 		whole := journal[:strings.LastIndex(journal[:length+1], "\n")+1]
-		if pending := resume(t, dir, runs); len(pending) != len(runs)-strings.Count(whole, "\n") || readText(t, dir, JournalFile) != whole {
+		if pending := resume(t, dir, tasks, configs); len(pending) != len(tasks)*len(configs)-strings.Count(whole, "\n") || readText(t, dir, JournalFile) != whole {
 			t.Errorf("cut at %d: %d runs are left, and the journal is %q", length, len(pending), readText(t, dir, JournalFile))
 		}
 	}
 }
 
 func TestAChangedTaskRunsAgainAndLosesNothing(t *testing.T) {
-	journal, runs := format1(t)
+	journal, tasks, configs := format1(t)
 	dir := writeFiles(t, JournalFile, journal)
-	runs[0].Task.Inputs = "other"
-	if pending := resume(t, dir, runs); len(pending) != 1 || readText(t, dir, outdatedFile)+readText(t, dir, JournalFile) != journal {
+	// The first task has changed, for the configuration that is not named too. The second is missing.
+	tasks[0].Inputs, tasks[1].Inputs = "other", ""
+	pending := resume(t, dir, tasks, configs[:1])
+	if outdated := readText(t, dir, outdatedFile); len(pending) != 1 || strings.Count(outdated, "\n") != 2 || outdated+readText(t, dir, JournalFile) != journal {
 		t.Errorf("left to run: %v", pending)
 	}
 }
 
 func TestAFolderThatCannotBeContinuedIsLeftAlone(t *testing.T) {
-	journal, runs := format1(t)
+	journal, tasks, configs := format1(t)
 	for want, file := range map[string][2]string{
 		"format 2, which needs a newer fathom": {JournalFile, strings.Replace(journal, `"format":1`, `"format":2`, 1)},
 		":1:1: this is not a result":           {JournalFile, journal[10:]},
@@ -90,7 +97,7 @@ func TestAFolderThatCannotBeContinuedIsLeftAlone(t *testing.T) {
 		"this file would be lost":              {TableFile, "my,own\n"},
 	} {
 		dir := writeFiles(t, file[:]...)
-		if _, err := Open(dir, runs); err == nil || !strings.Contains(err.Error(), want) || readText(t, dir, file[0]) != file[1] {
+		if _, err := Open(dir, tasks, configs); err == nil || !strings.Contains(err.Error(), want) || readText(t, dir, file[0]) != file[1] {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -98,23 +105,23 @@ func TestAFolderThatCannotBeContinuedIsLeftAlone(t *testing.T) {
 
 func TestAFolderTakesOneBatchAtATime(t *testing.T) {
 	dir := t.TempDir()
-	first, err := Open(dir, nil)
+	first, err := Open(dir, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Open(dir, nil); err == nil || !strings.Contains(err.Error(), "another fathom batch") {
+	if _, err := Open(dir, nil, nil); err == nil || !strings.Contains(err.Error(), "another fathom batch") {
 		t.Errorf("got %v", err)
 	}
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
-	resume(t, dir, nil)
+	resume(t, dir, nil, nil)
 }
 
 func TestTextStaysTextInTheTable(t *testing.T) {
 	result := Result{Config: "=1+1", Domain: " @x", DomainFile: `-a "b".pddl`, ProblemFile: "+c,d", Findings: Findings{Status: "feasible", Value: new(-2.5)}}
 	_, got, _ := strings.Cut(string(table([]Result{result})), "\n")
-	if want := `'=1+1,' @x,"'-a ""b"".pddl","'+c,d",feasible,,-2.5,`; !strings.HasPrefix(got, want) {
+	if want := `0,'=1+1,' @x,"'-a ""b"".pddl","'+c,d",feasible,,-2.5,`; !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -130,4 +137,23 @@ func FuzzParseJournal(f *testing.F) {
 			t.Errorf("%d results come back as %d: %v", len(entries), len(again), err)
 		}
 	})
+}
+
+func TestJobsThatHaveEndedAreReadOnce(t *testing.T) {
+	journal, tasks, configs := format1(t)
+	dir := writeFiles(t, "slurm/fathom-1/0.jsonl", journal, "slurm/fathom-1/jobs.log", "cancelled")
+	tasks[0].Inputs = "changed"
+	store, err := Open(dir, tasks, configs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		collected := Slurm{}.Collect(t.Context(), store)
+		if pending, err := store.pending(); collected != nil || err != nil || len(pending) != 2 {
+			t.Fatal(pending, collected, err)
+		}
+	}
+	if outdated := readText(t, dir, outdatedFile); store.Close() != nil || outdated+readText(t, dir, JournalFile) != journal || readText(t, dir, "slurm/fathom-1/jobs.log") == "" {
+		t.Errorf("set aside:\n%s", outdated)
+	}
 }

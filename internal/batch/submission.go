@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -76,30 +78,13 @@ func namesIn(dir, prefix, suffix string) (paths []string, err error) {
 func (s *Store) submissions() (submissions []submission, err error) {
 	dirs, err := namesIn(s.path(slurmFolder), submissionPrefix, "")
 	for _, dir := range dirs {
-		if sub := (submission{dir}); exists(sub.path(jobScript)) {
-			submissions = append(submissions, sub)
-		}
+		submissions = append(submissions, submission{dir})
 	}
 	return submissions, err
 }
 
-func (s *Store) submittedRuns() (runs []Run, err error) {
-	submissions, err := s.submissions()
-	for _, sub := range submissions {
-		more, readErr := sub.runs()
-		runs, err = append(runs, more...), cmp.Or(err, readErr)
-	}
-	return runs, err
-}
-
-func (sub submission) runs() (runs []Run, err error) {
-	paths, err := namesIn(sub.dir, "", orderSuffix)
-	for _, path := range paths {
-		more, readErr := readOrder(path)
-		runs, err = append(runs, more...), cmp.Or(err, readErr)
-	}
-	return runs, err
-}
+// hasEnded reports whether the jobs are known to have left the queue.
+func (sub submission) hasEnded() bool { return !exists(sub.path(jobScript)) }
 
 func readOrder(path string) ([]Run, error) {
 	text, err := os.ReadFile(path)
@@ -121,7 +106,8 @@ func (sub submission) gather(store *Store, sizes map[string]int64) error {
 	}
 	var news []entry
 	for _, path := range journals {
-		if info, err := os.Stat(path); err == nil && info.Size() != sizes[path] {
+		size, wasRead := sizes[path]
+		if info, err := os.Stat(path); err == nil && (!wasRead || info.Size() != size) {
 			entries, _, err := readJournal(path)
 			if err != nil {
 				return err
@@ -132,29 +118,25 @@ func (sub submission) gather(store *Store, sizes map[string]int64) error {
 	return store.merge(news...)
 }
 
-func (s *Store) missing(runs []Run) (count int) {
-	for _, run := range runs {
-		if _, done := s.inputs[run.key()]; !done {
-			count++
-		}
+// retire takes in the last results of jobs that have ended, and removes all but a log
+// with something in it. A journal that a network's file system is slow to show stays for the next call.
+func (sub submission) retire(store *Store) error {
+	read := map[string]int64{}
+	if err := sub.gather(store, read); err != nil {
+		return err
 	}
-	return count
-}
-
-// tidy removes the submissions that have nothing left to give. The others keep their
-// log, and any result that a network's file system is slow to show.
-func (s *Store) tidy(submissions []submission) error {
-	for _, sub := range submissions {
-		runs, err := sub.runs()
-		if err == nil && s.missing(runs) == 0 {
-			err = os.RemoveAll(sub.dir)
-		}
-		if err != nil {
-			return err
-		}
+	spent, err := namesIn(sub.dir, "", orderSuffix)
+	spent = append(slices.AppendSeq(spent, maps.Keys(read)), sub.path(jobProgram), sub.path(jobScript))
+	if info, err := os.Stat(sub.path(jobLog)); err == nil && info.Size() == 0 {
+		spent = append(spent, sub.path(jobLog))
 	}
-	_ = os.Remove(s.path(slurmFolder)) // only if it is empty
-	return nil
+	for _, path := range spent {
+		err = cmp.Or(err, os.RemoveAll(path))
+	}
+	// These fail unless they are empty.
+	_ = os.Remove(sub.dir)
+	_ = os.Remove(filepath.Dir(sub.dir))
+	return err
 }
 
 // RunJob carries out a job of the submission in dir. One that is requeued skips what it has done.

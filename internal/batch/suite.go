@@ -43,15 +43,15 @@ func ReadSuite(suite string) (tasks []Task, err error) {
 	if base, err = filepath.Abs(base); err != nil {
 		return nil, err
 	}
-	seen, digests := map[key]bool{}, digests{}
+	seen, digests := map[taskKey]bool{}, digests{}
 	for _, listed := range listings {
 		var task Task
 		task.DomainFile, task.DomainPath = locate(base, listed.domainFile)
 		task.ProblemFile, task.ProblemPath = locate(base, listed.problemFile)
-		if identity := (key{"", task.DomainPath, task.ProblemPath}); !seen[identity] {
+		if identity := (taskKey{task.DomainPath, task.ProblemPath}); !seen[identity] {
 			seen[identity] = true
 			task.Domain = cmp.Or(listed.domain, nameDomain(task.DomainPath))
-			task.Inputs = digests.of(task.DomainPath) + digests.of(task.ProblemPath)
+			task.Inputs = digests.of(task)
 			tasks = append(tasks, task)
 		}
 	}
@@ -104,21 +104,32 @@ func nameDomain(domainPath string) string {
 // digests remembers the digest of each file, since many tasks share a domain.
 type digests map[string]string
 
-func (d digests) of(path string) string {
-	if d[path] == "" {
-		d[path] = digestOf(path)
+func (d digests) of(task Task) (inputs string) {
+	for _, path := range []string{task.DomainPath, task.ProblemPath} {
+		if d[path] == "" {
+			d[path] = digestOf(path)
+		}
+		if d[path] == "" {
+			return ""
+		}
+		inputs += d[path]
 	}
-	return d[path]
+	return inputs
 }
 
-// digestOf takes what it cannot read to be empty: the run reports that.
+// digestOf is empty for a file that cannot be read: the run reports why.
 func digestOf(path string) string {
+	if whyUnreadable(path) != nil {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
 	digest := sha256.New()
-	if whyUnreadable(path) == nil {
-		if file, err := os.Open(path); err == nil {
-			defer file.Close()
-			_, _ = io.Copy(digest, file)
-		}
+	if _, err := io.Copy(digest, file); err != nil {
+		return ""
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:8])
 }

@@ -18,10 +18,13 @@ type ending struct {
 	stop      search.Stop
 	wall, cpu time.Duration
 	resident  int64
+	wasPaused bool
 }
 
 const (
 	memoryCheckInterval = 100 * time.Millisecond
+	// A gap of pause between two checks means that this process was suspended, as by Ctrl-Z.
+	pause = time.Second
 	// signalDelay covers the time between a scheduler's signal to a run and that to the batch.
 	signalDelay = 200 * time.Millisecond
 )
@@ -40,7 +43,7 @@ func supervise(ctx context.Context, command *exec.Cmd, timeLimit time.Duration, 
 	var e ending
 	var sampled child.Usage
 	deadline, checks := time.After(timeLimit), time.Tick(memoryCheckInterval)
-	for running := true; running; {
+	for running, checked := true, began; running; checked = time.Now() {
 		select {
 		case <-process.Ended:
 			running = false
@@ -56,6 +59,7 @@ func supervise(ctx context.Context, command *exec.Cmd, timeLimit time.Duration, 
 				}
 			}
 		}
+		e.wasPaused = e.wasPaused || time.Since(checked) > pause
 	}
 	e.wall = time.Since(began)
 	process.Kill()

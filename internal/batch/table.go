@@ -13,17 +13,18 @@ func table(results []Result) []byte {
 	out := csv.NewWriter(&text)
 	// A bytes.Buffer cannot fail.
 	_ = out.Write([]string{
-		"config", "domain", "domain_file", "problem_file", "status", "stop", "value", "bound", "steps",
-		"seconds", "cpu_seconds", "resident_bytes", "search", "expanded", "generated", "stored", "ground_seconds",
-		"exit_code", "message", "plan_file", "log_file", "format",
+		"format", "config", "domain", "domain_file", "problem_file", "status", "stop", "value", "bound",
+		"search", "expanded", "generated", "stored", "ground_seconds", "steps", "seconds", "cpu_seconds", "resident_bytes",
+		"exit_code", "message", "plan_file", "log_file", "time_limit", "memory_limit", "fathom_version",
 	})
 	for _, r := range results {
 		_ = out.Write([]string{
-			textCell(&r.Config), textCell(&r.Domain), textCell(&r.DomainFile), textCell(&r.ProblemFile), textCell(&r.Status), textCell(r.Stop),
-			floatCell(r.Value), floatCell(r.Bound), wholeCell(r.Steps),
-			floatCell(&r.Seconds), floatCell(&r.CPUSeconds), wholeCell(r.ResidentBytes),
+			wholeCell(&r.Format), textCell(&r.Config), textCell(&r.Domain), textCell(&r.DomainFile), textCell(&r.ProblemFile),
+			textCell(&r.Status), textCell(r.Stop), floatCell(r.Value), floatCell(r.Bound),
 			textCell(r.Search), wholeCell(r.Expanded), wholeCell(r.Generated), wholeCell(r.Stored), floatCell(r.GroundSeconds),
-			wholeCell(r.ExitCode), textCell(r.Message), textCell(r.PlanFile), textCell(r.LogFile), wholeCell(&r.Format),
+			wholeCell(r.Steps), floatCell(&r.Seconds), floatCell(&r.CPUSeconds), wholeCell(r.ResidentBytes),
+			wholeCell(r.ExitCode), textCell(r.Message), textCell(r.PlanFile), textCell(r.LogFile),
+			floatCell(&r.TimeLimit), wholeCell(&r.MemoryLimit), textCell(&r.Version),
 		})
 	}
 	out.Flush()

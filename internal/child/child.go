@@ -21,7 +21,7 @@ func Start(command *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{command: command, Ended: make(chan struct{}), kill: sync.OnceFunc(func() { killAll(command.Process) })}
-	release := watchOver(command.Process)
+	release := watchOver(command.Process.Pid)
 	go func() {
 		_ = command.Wait() // ProcessState has all that the error would tell
 		p.kill()

@@ -12,6 +12,6 @@ func isolate(*exec.Cmd) {}
 // killAll reaches only the process itself here. An error means that it is gone already.
 func killAll(process *os.Process) { _ = process.Kill() }
 
-func watchOver(*os.Process) (release func()) { return func() {} }
+func watchOver(int) (release func()) { return func() {} }
 
 func peakResident(*os.ProcessState) int64 { return 0 }

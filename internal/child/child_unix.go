@@ -3,36 +3,41 @@
 package child
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"syscall"
 )
 
-// isolate gives a command a process group of its own, so that all of it can be killed at once.
+// isolate gives a command a session of its own, by which all of it can be found. A process
+// group would not do: programs such as timeout make their own.
 func isolate(command *exec.Cmd) {
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	dieWithParent(command.SysProcAttr)
 }
 
 // killAll ignores errors: they mean that the processes are gone already.
 func killAll(process *os.Process) {
 	_ = syscall.Kill(-process.Pid, syscall.SIGKILL)
-	_ = process.Kill() // it may have left the group
+	for _, member := range members(process.Pid) {
+		_ = syscall.Kill(-member, syscall.SIGKILL) // the group that it leads, with any that is born meanwhile
+		_ = syscall.Kill(member, syscall.SIGKILL)
+	}
 }
 
-// watchOver puts a shell into the group of a process, to kill the group if this process is
-// killed outright: only then does its input end. If the shell cannot start, the group
-// is as a rule gone already.
-func watchOver(process *os.Process) (release func()) {
-	watcher := exec.Command("/bin/sh", "-c", "read -r line; kill -9 0") //nolint:noctx // it dies with the group
-	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: process.Pid}
+// watchOver starts a shell that kills a session if this process is killed outright: only
+// then does its input end without a line. Without a shell, there is no such care.
+func watchOver(session int) (release func()) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r line || { kill -9 "-$0"; pkill -9 -s "$0"; }`, strconv.Itoa(session)) //nolint:noctx // it must outlive us
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, err := watcher.StdinPipe()
 	if err != nil || watcher.Start() != nil {
 		return func() {}
 	}
 	return func() {
-		_ = input.Close()
+		_, _ = io.WriteString(input, "\n") // if this fails, the shell is gone already
 		_ = watcher.Wait()
 	}
 }

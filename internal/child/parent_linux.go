@@ -2,5 +2,5 @@ package child
 
 import "syscall"
 
-// dieWithParent covers the moment before a watcher has started, and a process that leaves its group.
+// dieWithParent covers the moment before a watcher has started.
 func dieWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGKILL }

@@ -15,7 +15,7 @@ func (u Usage) atLeast(other Usage) Usage {
 
 // Sample adds what a running process uses now to an earlier sample. It learns nothing but on Linux.
 func (p *Process) Sample(earlier Usage) Usage {
-	return groupUsage(p.command.Process.Pid).atLeast(earlier)
+	return sessionUsage(p.command.Process.Pid).atLeast(earlier)
 }
 
 // Used returns the usage of a process that has ended. The system's own account lacks

@@ -2,4 +2,4 @@
 
 package child
 
-func groupUsage(int) Usage { return Usage{} }
+func sessionUsage(int) Usage { return Usage{} }

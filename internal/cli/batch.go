@@ -26,7 +26,8 @@ func batchCommand() *cli.Command {
 		ArgsUsage: "SUITE --out DIR",
 		Description: `SUITE is a CSV file with the columns domain_file and problem_file, or a folder of
 benchmarks. DIR gets results.csv, results.jsonl and the plans. If a batch is
-stopped, the same command resumes it.
+stopped, the same command resumes it. --optimal and the flags after it go to
+every --config.
 
 Examples:
   fathom batch examples/suite.csv --out results --time-limit 10s --report results.html
@@ -40,8 +41,10 @@ Examples:
 			&cli.StringFlag{Name: "time-limit", Usage: "give each run `TIME`, such as 10s", DefaultText: "30m"},
 			&cli.StringFlag{Name: "memory-limit", Usage: "give each run `SIZE`, such as 4GiB", DefaultText: "an equal share of 3/4 of the machine or container"},
 			&cli.IntFlag{Name: "threads", Usage: "give each run `N` cores", DefaultText: "1", Config: decimal()},
-			&cli.IntFlag{Name: "jobs", Usage: "have at most `N` runs going at once", DefaultText: "as many as the cores and the memory allow", Config: decimal()},
+			&cli.IntFlag{Name: "jobs", Usage: "have `N` runs going at once; with --slurm, at most N in each array", DefaultText: "as many as the cores and the memory allow", Config: decimal()},
 			&cli.BoolFlag{Name: "json", Usage: "print each result as a line of JSON, in place of the summary"},
+			&cli.BoolFlag{Name: "retry-errors", Usage: "run again what has ended in an error"},
+			&cli.BoolFlag{Name: "no-run", Usage: "run nothing: only sum up, and report, the results in DIR"},
 			reportFlag(),
 			&cli.BoolFlag{Name: "slurm", Usage: "submit the runs as job arrays, and wait for them"},
 			&cli.StringFlag{Name: "partition", Usage: "with --slurm, use the partition `NAME`"},
@@ -59,7 +62,8 @@ Examples:
 type experiment struct {
 	*run
 	suite, dir string
-	runs       []batch.Run
+	tasks      []batch.Task
+	configs    []batch.Config
 	// jobs is how many runs go at once on this machine.
 	jobs  int
 	slurm batch.Slurm
@@ -79,9 +83,14 @@ func readExperiment(command *cli.Command) (*experiment, error) {
 	if err != nil {
 		return nil, err
 	}
-	configs, err := readConfigs(command, limits)
-	if err != nil {
+	if e.configs, err = readConfigs(command, limits); err != nil {
 		return nil, err
+	}
+	if command.Bool("no-run") {
+		e.configs = nil
+		if _, err := os.Stat(filepath.Join(e.dir, batch.JournalFile)); err != nil {
+			return nil, badInput(source.Unreadable(filepath.Join(e.dir, batch.JournalFile), err))
+		}
 	}
 	fitting := min(int64(runtime.GOMAXPROCS(0)/limits.Threads), availableMemory()/max(limits.MemoryLimit, minMemory))
 	if e.jobs, err = countFlag(command, "jobs", max(int(fitting), 1)); err != nil {
@@ -90,11 +99,9 @@ func readExperiment(command *cli.Command) (*experiment, error) {
 	if e.slurm, err = readSlurm(command); err != nil {
 		return nil, err
 	}
-	tasks, err := batch.ReadSuite(e.suite)
-	if err != nil {
+	if e.tasks, err = batch.ReadSuite(e.suite); err != nil {
 		return nil, badInput(err)
 	}
-	e.runs = batch.Runs(tasks, configs)
 	return e, nil
 }
 
@@ -103,14 +110,13 @@ func runBatch(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	store, err := batch.Open(e.dir, e.runs)
+	store, err := batch.Open(e.dir, e.tasks, e.configs)
 	if errors.Is(err, batch.ErrSettings) {
-		return usageErrorf(command, "%v", err)
+		return batchExit(ctx, err)
 	} else if err != nil {
 		return badInput(err)
 	}
-	page, err := prepareReport(command, e.files()...) // it may be meant to go into the new folder
-	if err != nil {
+	if err := e.prepareReport(e.files()...); err != nil { // it may be meant to go into the new folder
 		return cmp.Or(err, store.Close())
 	}
 
@@ -120,8 +126,8 @@ func runBatch(ctx context.Context, command *cli.Command) error {
 	if !e.json {
 		e.printSummary(store.Results())
 	}
-	if page.file != nil {
-		err = page.file.save(report.OfBatch(e.suite, store.Results()))
+	if e.page.file != nil {
+		err = e.page.file.save(report.OfBatch(e.suite, store.Results()))
 	}
 	return cmp.Or(e.flush(), err, batchExit(ctx, failure))
 }
@@ -129,20 +135,31 @@ func runBatch(ctx context.Context, command *cli.Command) error {
 // files are those that a report must not replace.
 func (e *experiment) files() []string {
 	files := []string{e.suite, filepath.Join(e.dir, batch.TableFile), filepath.Join(e.dir, batch.JournalFile)}
-	for _, run := range e.runs {
-		files = append(files, run.Task.DomainPath, run.Task.ProblemPath)
+	for _, task := range e.tasks {
+		files = append(files, task.DomainPath, task.ProblemPath)
 	}
 	return files
 }
 
 func (e *experiment) carryOut(ctx context.Context, store *batch.Store) error {
+	if e.command.Bool("no-run") {
+		for _, result := range store.Results() {
+			if e.json {
+				printJSON(e.run, result)
+			}
+		}
+		return nil
+	}
 	runner, err := newRunner(e.jobs)
+	if err == nil && e.command.Bool("retry-errors") {
+		err = store.RetryErrors()
+	}
 	if err != nil {
 		return err
 	}
-	bar := e.startBar(len(e.runs))
+	bar := e.startBar(len(e.tasks) * len(e.configs))
 	defer bar.stop()
-	store.Watch(e.runs, func(result batch.Result) {
+	store.Watch(func(result batch.Result) {
 		if bar.count(result); e.json {
 			printJSON(e.run, result)
 			_ = e.flush() // a failure comes up again at the end
@@ -154,9 +171,9 @@ func (e *experiment) carryOut(ctx context.Context, store *batch.Store) error {
 	}
 	bar.startClock()
 	if e.command.Bool("slurm") {
-		return e.slurm.Run(ctx, store, runner.Fathom, e.runs)
+		return e.slurm.Run(ctx, store, runner.Fathom)
 	}
-	return batch.RunHere(ctx, store, runner, e.runs, e.jobs)
+	return batch.RunHere(ctx, store, runner, e.jobs)
 }
 
 func newRunner(jobs int) (batch.Runner, error) {
@@ -168,6 +185,8 @@ func batchExit(ctx context.Context, failure error) error {
 	switch _, isLeftRunning := errors.AsType[*batch.LeftRunningError](failure); {
 	case failure == nil:
 		return nil
+	case errors.Is(failure, batch.ErrSettings):
+		return &exitError{exit.Usage, "fathom batch: " + failure.Error()}
 	case isLeftRunning:
 		return &exitError{exit.Interrupted, "fathom batch: interrupted; " + failure.Error()}
 	case ctx.Err() != nil:

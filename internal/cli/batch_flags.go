@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -86,7 +87,7 @@ func splitConfig(text string) (name string, words []string, err error) {
 
 // splitWords heeds quotes as a shell does, and expands nothing.
 func splitWords(text string) ([]string, error) {
-	words, err := shlex.Split(text)
+	words, err := shlex.Split(filepath.ToSlash(text)) // on Windows, a backslash is part of a path
 	if err != nil {
 		return nil, errors.New("a quote is not closed, or a backslash ends it")
 	}
@@ -146,6 +147,11 @@ func readSlurm(command *cli.Command) (slurm batch.Slurm, err error) {
 		words, err := splitWords(text)
 		if err == nil && (len(words) == 0 || !strings.HasPrefix(words[0], "-")) {
 			err = errors.New("expected options of sbatch, such as --qos=long")
+		}
+		for _, word := range words {
+			if name, _, _ := strings.Cut(word, "="); slices.Contains([]string{"--array", "-a", "--job-name", "-J", "--clusters", "--cluster", "-M"}, name) {
+				err = fmt.Errorf("with %s, fathom would lose track of the jobs", name)
+			}
 		}
 		if err != nil {
 			return slurm, usageErrorf(command, "--sbatch %s: %v", source.Quote(text), err)

@@ -168,3 +168,13 @@ func TestSlurmJobsOutliveTheCommandAndAreMadeUpFor(t *testing.T) {
 		t.Errorf("got:\n%s", got)
 	}
 }
+
+func TestARunThatWasSuspendedIsRepeated(t *testing.T) {
+	out, marks := t.TempDir(), t.TempDir()
+	// The first time, the planner itself suspends the batch for longer than the limit.
+	fathom(t, 0, "batch", courierSuite(t, 1), "--out", out, "--time-limit", "1s", "--planner",
+		`p=sh -c 'mkdir "$0/once" || exit 12; kill -STOP $PPID; sleep 1.5; kill -CONT $PPID' `+marks+` {problem}`)
+	if got := journalOf(out); !strings.Contains(got, `"exit_code":12`) {
+		t.Errorf("got %s", got)
+	}
+}

@@ -58,8 +58,7 @@ func runBurrow(ctx context.Context, r *run) error {
 	if r.command.IsSet("report") && r.command.IsSet("check") {
 		return usageErrorf(r.command, "--report shows a search, and --check makes none")
 	}
-	page, err := prepareReport(r.command, path)
-	if err != nil {
+	if err := r.prepareReport(path); err != nil {
 		return err
 	}
 	start, err := readInput(ctx, r, path, burrow.Read)
@@ -78,7 +77,7 @@ func runBurrow(ctx context.Context, r *run) error {
 	options.MemoryLimit = r.limits.searchMemory(1)
 	options.Threads = r.limits.threads
 	var history report.History
-	options.OnProgress = page.watch(r.progress.watch(""), &history, 0)
+	options.OnProgress = r.page.watch(r.progress.watch(""), &history, 0)
 	result, err := burrow.Solve(ctx, start, options)
 	if err != nil { // the burrow is known to be sound, so the options are at fault
 		return usageErrorf(r.command, "%v", err)
@@ -96,7 +95,7 @@ func runBurrow(ctx context.Context, r *run) error {
 		printMoves(r, positions, result.Plan)
 		printBurrowSummary(r, result.Summary)
 	}
-	return cmp.Or(page.ofBurrow(inputName(path), start, result, history), exitFor(result.Summary))
+	return cmp.Or(r.page.ofBurrow(inputName(path), start, result, history), exitFor(result.Summary))
 }
 
 // replayBurrow holds a plan to the plain rules, and returns the start and the

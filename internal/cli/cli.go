@@ -19,6 +19,13 @@ import (
 // Main runs a command line, whose first word is the program's name, and returns
 // the exit code.
 func Main(args []string) int {
+	// The library spells a flag that may be repeated twice, which pushes all help far to the right.
+	spell := cli.FlagStringer
+	cli.FlagStringer = func(flag cli.Flag) string {
+		names, usage, _ := strings.Cut(spell(flag), "\t")
+		once, _, _ := strings.Cut(names, " [ ")
+		return once + "\t" + usage
+	}
 	root := rootCommand()
 	return finish(guard(func() error { return root.Run(context.Background(), withImpliedSolve(root, args)) }))
 }

@@ -70,13 +70,17 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestTimeLimitCoversAStalledInput(t *testing.T) {
-	fathom := exec.CommandContext(t.Context(), "fathom", "burrow", "--json", "--time-limit", "50ms")
+	page := filepath.Join(t.TempDir(), "report.html")
+	fathom := exec.CommandContext(t.Context(), "fathom", "burrow", "--json", "--time-limit", "50ms", "--report", page)
 	if _, err := fathom.StdinPipe(); err != nil {
 		t.Fatal(err)
 	}
 	out, err := fathom.Output()
 	if fathom.ProcessState.ExitCode() != exit.OutOfTime || !strings.HasPrefix(string(out), `{"status":"unknown","stop":"time","value":null,"bound":null,"plan":null`) {
 		t.Errorf("got %v: %s", err, out)
+	}
+	if text, err := os.ReadFile(page); !strings.Contains(string(text), "out of time while reading") {
+		t.Errorf("the report does not say so: %v", err)
 	}
 }
 

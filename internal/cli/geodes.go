@@ -69,8 +69,7 @@ func runGeodes(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	page, err := prepareReport(r.command, path)
-	if err != nil {
+	if err := r.prepareReport(path); err != nil {
 		return err
 	}
 	horizons, err := readGeodeTasks(ctx, r, path)
@@ -83,12 +82,12 @@ func runGeodes(ctx context.Context, r *run) error {
 		// those after it without a plan at the time limit or on Ctrl-C.
 		glance := options
 		glance.ExpansionLimit = glanceExpansions
-		if err := solveGeodeTasks(ctx, r, page, tasks, glance); err != nil {
+		if err := solveGeodeTasks(ctx, r, tasks, glance); err != nil {
 			return err
 		}
 	}
 	unfinished := slices.DeleteFunc(slices.Clone(tasks), (*geodeTask).finished)
-	if err := solveGeodeTasks(ctx, r, page, unfinished, options); err != nil {
+	if err := solveGeodeTasks(ctx, r, unfinished, options); err != nil {
 		return err
 	}
 
@@ -97,7 +96,7 @@ func runGeodes(ctx context.Context, r *run) error {
 	} else if err := printGeodes(r, horizons); err != nil {
 		return err
 	}
-	if err := page.ofGeodes(inputName(path), tasks); err != nil {
+	if err := r.page.ofGeodes(inputName(path), tasks); err != nil {
 		return err
 	}
 	for _, task := range tasks {
@@ -147,7 +146,7 @@ func newGeodeTasks(blueprints []geodes.Blueprint, minutes int) []*geodeTask {
 	return tasks
 }
 
-func solveGeodeTasks(ctx context.Context, r *run, page reportFile, tasks []*geodeTask, options search.Options) error {
+func solveGeodeTasks(ctx context.Context, r *run, tasks []*geodeTask, options search.Options) error {
 	workers := min(r.limits.threads, len(tasks))
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -157,7 +156,7 @@ func solveGeodeTasks(ctx context.Context, r *run, page reportFile, tasks []*geod
 		for n := int(taken.Add(1)); n <= len(tasks); n = int(taken.Add(1)) {
 			task := tasks[n-1]
 			line := r.progress.watch(fmt.Sprintf("[%d/%d] blueprint %d: ", n, len(tasks), task.blueprint.Number))
-			options.OnProgress = page.watch(line, &task.history, task.spent)
+			options.OnProgress = r.page.watch(line, &task.history, task.spent)
 			result, err := geodes.Solve(ctx, task.blueprint, task.minutes, options)
 			if err != nil { // the input is known to be in range, so the options are at fault
 				return usageErrorf(r.command, "%v", err)

@@ -144,5 +144,5 @@ func (r *run) reportStopped(stopped *stoppedError) error {
 	} else {
 		fmt.Fprintln(os.Stderr, "fathom:", stopped)
 	}
-	return exitFor(summary)
+	return cmp.Or(r.page.ofStopped(stopped, summary), exitFor(summary))
 }

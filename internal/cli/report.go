@@ -24,9 +24,10 @@ func reportFlag() cli.Flag {
 // A reportFile is where --report goes. Without that flag its methods do nothing.
 type reportFile struct{ file *outputFile }
 
-func prepareReport(command *cli.Command, others ...string) (reportFile, error) {
-	file, err := prepareOutput(command, "report", "report", others...)
-	return reportFile{file}, err
+// prepareReport takes the other files that the command uses.
+func (r *run) prepareReport(others ...string) (err error) {
+	r.page.file, err = prepareOutput(r.command, "report", "report", others...)
+	return err
 }
 
 // watch makes an OnProgress, which may be nil, also keep the history of a search that starts after some time.
@@ -48,6 +49,14 @@ func reportOf(summary search.Summary, unit string, history report.History) repor
 		Value: nullIfInfinite(summary.Value), Bound: nullIfInfinite(summary.Bound),
 		Algorithm: string(summary.Algorithm), Expanded: summary.Expanded, Seconds: summary.Elapsed.Seconds(), History: history,
 	}
+}
+
+// ofStopped is for a run that has ended before its search, so that no older page stays in place.
+func (f reportFile) ofStopped(stopped *stoppedError, summary search.Summary) error {
+	if f.file == nil {
+		return nil
+	}
+	return f.file.save(report.OfSearches(stopped.Error(), reportOf(summary, "Value", nil)))
 }
 
 func (f reportFile) ofPlan(problem string, result pddl.Result, history report.History) error {

@@ -25,6 +25,7 @@ type run struct {
 	// out is standard output. It keeps the first failed write for Flush to report.
 	out      *bufio.Writer
 	progress *progress
+	page     reportFile
 }
 
 func newRun(command *cli.Command) *run {

@@ -72,7 +72,7 @@ func runSolve(ctx context.Context, r *run) error {
 	if s.planFile, err = prepareOutput(r.command, "plan-file", "plan", paths...); err != nil {
 		return err
 	}
-	if s.page, err = prepareReport(r.command, append(paths, r.command.String("plan-file"))...); err != nil {
+	if err := r.prepareReport(append(paths, r.command.String("plan-file"))...); err != nil {
 		return err
 	}
 	task, err := readTask(ctx, r, paths[0], paths[1])
@@ -97,7 +97,6 @@ type solving struct {
 	solvePrinter
 	problem  string
 	planFile *outputFile
-	page     reportFile
 	history  report.History
 	reading  time.Duration
 	// isPrinted says that the last result has been printed as it came.

@@ -85,7 +85,7 @@ function overview() {
   const tasks = countTasks(data);
   return html("div", {},
     figures(configs.map((config) => [config, `${byConfig.get(config).filter(isSolved).length} of ${tasks}`])),
-    html("div", { class: "columns" }, section("Tasks solved against time", solvedAgainstTime()), comparisonSection()),
+    html("div", { class: "columns" }, section("Tasks solved against time", solvedAgainstTime(), data.some((result) => isSolved(result) && result.stop) ? note("A run that went on after its first plan counts at the time that it ended.") : null), comparisonSection()),
     section("Coverage by domain", coverage()));
 }
 

@@ -19,7 +19,7 @@ const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS
 
 const section = (title, ...children) => html("section", {}, html("h2", {}, title), children);
 const note = (text) => html("p", { class: "note" }, text);
-const colour = (index) => `--colour: var(--series-${index % 6})`;
+const colour = (index) => `--colour: ${index < 6 ? `var(--series-${index})` : `hsl(${index * 137.5} 45% 45%)`}`;
 
 const numberFormat = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 17 });
 const formatNumber = (number) => (number == null ? "–" : numberFormat.format(number + 0));
