@@ -4,6 +4,8 @@ go 1.26.0
 
 require github.com/fathom/fathom v0.0.0
 
+require golang.org/x/sys v0.51.0 // indirect
+
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	golang.org/x/text v0.45.0 // indirect
