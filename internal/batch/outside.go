@@ -103,8 +103,8 @@ func (a *attempt) runOutside(ctx context.Context) error {
 	a.measure(ended)
 	a.result.judgeWithoutPlan(ended, lastWords(output))
 	for _, plan := range plansIn(scratch) {
-		// A planner that was killed may have left half a plan, and one that gave up an excuse.
-		if done, err := a.validate(ctx, plan, ended.code != 0 && a.result.Status != Failed); done || err != nil {
+		// A planner that was killed or crashed may have left half a plan, and one that gave up an excuse.
+		if done, err := a.validate(ctx, plan, ended.code != 0); done || err != nil {
 			return err
 		}
 	}

@@ -36,13 +36,15 @@ type Result struct {
 	// PlanFile and LogFile are relative to the batch's folder.
 	PlanFile *string `json:"plan_file"`
 	LogFile  *string `json:"log_file"`
-	// TimeLimit and MemoryLimit are those that held, given or not.
+	// TimeLimit and MemoryLimit are those that the run was set, by the user or by default.
 	TimeLimit   float64 `json:"time_limit"`
 	MemoryLimit int64   `json:"memory_limit"`
 	Version     string  `json:"fathom_version"`
 
 	Settings Settings `json:"settings"`
 	Inputs   string   `json:"inputs"`
+	// ProblemPath tells a file that has changed from its namesake in another suite.
+	ProblemPath string `json:"problem_path"`
 }
 
 // Findings are the fields that come as they are from "fathom solve --json".

@@ -49,7 +49,8 @@ func (r Runner) run(ctx context.Context, run Run, dir string) (Result, error) {
 		run.Task.Inputs = digests{}.of(run.Task) // it may have waited for hours
 		a := &attempt{Runner: r, Run: run, dir: dir, time: time.Duration(run.Config.TimeLimit * float64(time.Second)), result: Result{
 			Format: format, Config: run.Config.Name, Domain: run.Task.Domain, DomainFile: run.Task.DomainFile, ProblemFile: run.Task.ProblemFile,
-			TimeLimit: run.Config.TimeLimit, MemoryLimit: r.Memory, Version: r.Version, Settings: run.Config.Settings, Inputs: run.Task.Inputs,
+			TimeLimit: run.Config.TimeLimit, MemoryLimit: r.Memory, Version: r.Version, Settings: run.Config.Settings,
+			Inputs: run.Task.Inputs, ProblemPath: run.Task.ProblemPath,
 		}}
 		if err := cmp.Or(a.carryOut(ctx), ctx.Err()); err != nil || !a.wasPaused || attempts == mostAttempts {
 			return a.result, err
@@ -120,6 +121,12 @@ func (a *attempt) solve(ctx context.Context) error {
 	case !hasAnswer || !isOrderly(replied.code):
 		a.result.Findings = Findings{}
 		a.result.fail(cmp.Or(withoutWarnings(replied.messages), "fathom ended with "+replied.how))
+		return nil
+	case solved.Stop != nil && *solved.Stop == string(search.Interrupted):
+		// Its plan is not what the configuration reaches within the limits.
+		awaitCancellation(ctx)
+		a.result.Findings = Findings{}
+		a.result.fail("a signal interrupted the search")
 		return nil
 	}
 	if a.result.explain(solved.Why + "\n" + replied.messages); solved.Plan == nil {

@@ -45,7 +45,8 @@ type Store struct {
 	onResult  func(Result)
 }
 
-// Open opens or makes the folder for some tasks and configurations.
+// Open opens or makes the folder for some tasks and configurations. Without any
+// configuration nothing can run again, so every result stays.
 func Open(dir string, tasks []Task, configs []Config) (s *Store, err error) {
 	s = &Store{tasks: tasks, configs: configs, places: map[taskKey]int{}, done: map[key]bool{}, onResult: func(Result) {}}
 	for i, task := range tasks {
@@ -95,10 +96,14 @@ func exists(path string) bool {
 // ErrSettings marks a configuration whose name the folder knows with other settings.
 var ErrSettings = errors.New("give it another name, or choose another folder")
 
-// review refuses a configuration whose name has results with other settings, and sets aside
-// the results for files that have changed. A file that cannot be read may be away for a moment.
+// review refuses a configuration whose name has results with other settings, and a task
+// whose name has results for other files. It sets aside those for files that have changed.
 func (s *Store) review() error {
 	for _, e := range s.entries {
+		if place := s.place(&e.Result); place < len(s.tasks) && e.isOfNamesake(s.tasks[place]) {
+			return fmt.Errorf("%s: the results here for %s are those of %s; choose another folder, or one suite that holds both",
+				source.Printable(s.tasks[place].ProblemPath), source.Quote(e.ProblemFile), source.Printable(e.ProblemPath))
+		}
 		for _, config := range s.configs {
 			if config.Name == e.Config && !reflect.DeepEqual(config.Settings, e.Settings) {
 				was, _ := json.Marshal(e.Settings) // plain strings and finite numbers cannot fail
@@ -107,7 +112,24 @@ func (s *Store) review() error {
 			}
 		}
 	}
-	return s.setAside(func(r *Result, task Task) bool { return task.Inputs != "" && task.Inputs != r.Inputs })
+	if len(s.configs) == 0 {
+		return nil
+	}
+	return s.setAside((*Result).hasOtherInputs)
+}
+
+// hasOtherInputs is false for a file that cannot be read, which may be away for a moment.
+func (r *Result) hasOtherInputs(task Task) bool { return task.Inputs != "" && task.Inputs != r.Inputs }
+
+// isOfNamesake reports whether the result is of another file that is still there. If
+// that is gone, the suite has been moved.
+func (r *Result) isOfNamesake(task Task) bool {
+	if !r.hasOtherInputs(task) {
+		return false
+	}
+	then, thenErr := os.Stat(r.ProblemPath)
+	now, nowErr := os.Stat(task.ProblemPath)
+	return thenErr == nil && nowErr == nil && !os.SameFile(then, now)
 }
 
 // RetryErrors sets aside the runs that have ended in an error, so that they are due again.

@@ -66,11 +66,16 @@ func supervise(ctx context.Context, command *exec.Cmd, timeLimit time.Duration, 
 	used := process.Used(sampled)
 	e.code, e.how, e.cpu, e.resident = command.ProcessState.ExitCode(), command.ProcessState.String(), used.CPU, used.Resident
 	if e.stop == "" && (e.code < 0 || e.code > 128) {
-		// If the whole job is being cancelled, this is no result.
-		select {
-		case <-ctx.Done():
-		case <-time.After(signalDelay):
-		}
+		awaitCancellation(ctx)
 	}
 	return e, ctx.Err()
+}
+
+// awaitCancellation follows a run that a signal has ended. If the whole job is being
+// cancelled, that run has no result.
+func awaitCancellation(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(signalDelay):
+	}
 }
