@@ -14,8 +14,8 @@ import (
 // Limits that ulimit, Downward Lab or a cluster have set on this process.
 
 // addressableMemory returns the memory limit that suits a limit on the address space.
-// The runtime reserves some 700 MiB of that for its own tables, and dies where it
-// cannot get more.
+// The runtime reserves some 700 MiB of that for its own tables, and 512 MiB more if they
+// fit. It dies where it cannot get what it needs.
 func addressableMemory() int64 {
 	var limit syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &limit) != nil || limit.Cur >= math.MaxInt64 {

@@ -36,3 +36,16 @@ func TestOutsideLimitsEndARunInOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestARunWithNoAddressesLeftStopsAtOnce(t *testing.T) {
+	// At this limit the runtime itself dies before main now and then, since its heap starts at random.
+	var out []byte
+	for range 10 {
+		shell := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -v 1310720; exec fathom geodes "$0"`, example(t, "blueprints.txt"))
+		out, _ = shell.CombinedOutput() // the exit code is checked
+		if shell.ProcessState.ExitCode() == exit.OutOfMemory && strings.Contains(string(out), "ulimit -v") {
+			return
+		}
+	}
+	t.Errorf("got %.300s", out)
+}

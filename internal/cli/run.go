@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/fathom/fathom/internal/exit"
+	"github.com/fathom/fathom/search"
 )
 
 // A run is one command at work under its limits.
@@ -42,7 +43,10 @@ func limited(work func(context.Context, *run) error) cli.ActionFunc {
 		if r.limits, err = readLimits(command); err != nil {
 			return err
 		}
-		r.limits.memory = max(min(r.limits.memory, addressableMemory()), minMemory)
+		if r.limits.memory = min(r.limits.memory, addressableMemory()); r.limits.memory < minMemory {
+			stopped := &stoppedError{search.OutOfMemory, "starting: Go's runtime has taken all that ulimit -v allows; raise it to 1.5 GiB"}
+			return cmp.Or(r.reportStopped(stopped), r.flush())
+		}
 		debug.SetMemoryLimit(r.limits.heapMemory())
 		runtime.GOMAXPROCS(r.limits.threads)
 
