@@ -114,21 +114,19 @@ func (a *attempt) solve(ctx context.Context) error {
 		Why  string   `json:"why"`
 	}
 	hasAnswer := json.Unmarshal(replied.answer, &solved) == nil
-	a.result.Findings = solved.Findings
 	switch {
 	case replied.stop != "":
-		a.result.Status, a.result.Stop = cmp.Or(solved.Status, string(search.Unknown)), new(string(replied.stop))
+		solved.Status, solved.Stop = cmp.Or(solved.Status, string(search.Unknown)), new(string(replied.stop))
 	case !hasAnswer || !isOrderly(replied.code):
-		a.result.Findings = Findings{}
 		a.result.fail(cmp.Or(withoutWarnings(replied.messages), "fathom ended with "+replied.how))
 		return nil
 	case solved.Stop != nil && *solved.Stop == string(search.Interrupted):
 		// Its plan is not what the configuration reaches within the limits.
 		awaitCancellation(ctx)
-		a.result.Findings = Findings{}
 		a.result.fail("a signal interrupted the search")
 		return nil
 	}
+	a.result.Findings = solved.Findings
 	if a.result.explain(solved.Why + "\n" + replied.messages); solved.Plan == nil {
 		return nil
 	}
